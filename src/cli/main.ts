@@ -1,0 +1,56 @@
+import { Command, InvalidArgumentError } from "commander";
+import { description, version } from "../../package.json";
+import { PRESETS } from "../methods/presets.ts";
+import { evaluateCommand, scoreCommand } from "./measure.ts";
+import { train } from "./train.ts";
+
+/** A number or a truth value where the text is one, else the text. The settings check the rest. */
+function readValue(text: string): unknown {
+  if (text === "true" || text === "false") return text === "true";
+  return text.trim() && Number.isFinite(Number(text)) ? Number(text) : text;
+}
+
+function addSetting(assignment: string, earlier: object = {}): object {
+  const [, key, value] = /^([^=]+)=(.*)$/s.exec(assignment) ?? [];
+  if (!key) throw new InvalidArgumentError("Write it as KEY=VALUE.");
+  return { ...earlier, [key]: readValue(value) };
+}
+
+const program = new Command("stretchlab").description(description).version(version);
+
+const command = (name: string, summary: string): Command =>
+  program
+    .command(name)
+    .description(summary)
+    .option("--model <id or dir>", "a hub id or a folder (default: the domain's starter model)")
+    .option("--domain <name>", "the kind of task (default: optimize)")
+    .option("--weights <precision>", "f32, q8 or q4 (default: q8)")
+    .option("--set <key=value>", "any setting; may be repeated", addSetting);
+
+const measurement = (name: string, summary: string): Command =>
+  command(name, summary)
+    .option("--adapter <dir>", "a LoRA in PEFT's layout; it names the model if --model does not")
+    .option("--json", "print the result as JSON");
+
+command("train", "run self-play, or go on with a run")
+  .option("--out <dir>", "the folder for a new run")
+  .option("--resume <dir>", "go on with the run in this folder, to its planned end")
+  .option("--preset <name>", `${Object.keys(PRESETS).join(", ")} (default: stretch)`)
+  .option("--seed <n>", "(default: 0)", readValue)
+  .option("--steps <n>", "self-play steps", readValue)
+  .action(train);
+
+measurement("eval", "measure accuracy on the held-out problems")
+  .option("--k <k>", "also measure pass@k, at temperature 1", readValue)
+  .action(evaluateCommand);
+
+measurement("score", "print a text's token ids and their log-probabilities")
+  .requiredOption("--text <text>", "raw text, with no chat template")
+  .action(scoreCommand);
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  console.error(`error: ${error instanceof Error ? error.message : error}`);
+  process.exitCode = 1;
+}

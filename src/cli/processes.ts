@@ -1,0 +1,43 @@
+import { type ChildProcess, fork } from "node:child_process";
+import type { Endpoint } from "comlink";
+import nodeEndpoint from "comlink/dist/umd/node-adapter.js";
+import type { WorkerHandle } from "../run/workers.ts";
+
+/** Comlink over the channel between a process and its child. */
+function channelEndpoint(channel: ChildProcess | NodeJS.Process): Endpoint {
+  return nodeEndpoint({
+    // A closed channel is reported by the exit that closed it, so the callback ignores it.
+    postMessage: (message: object) => channel.send?.(message, undefined, {}, () => {}),
+    on: channel.on.bind(channel),
+    off: channel.off.bind(channel),
+  });
+}
+
+/** For a worker's entry point. The worker ends with its parent, even if that is killed. */
+export function parentEndpoint(): Endpoint {
+  process.on("disconnect", () => process.exit());
+  return channelEndpoint(process);
+}
+
+/** Workers are processes, not threads, because the choice of Vulkan driver is made at start. */
+export function spawnWorker(name: string, env: NodeJS.ProcessEnv): WorkerHandle {
+  const child = fork(new URL(`../../workers/${name}.node.ts`, import.meta.url), {
+    env,
+    execArgv: process.execArgv,
+    serialization: "advanced",
+    stdio: ["ignore", "ignore", "pipe", "ipc"],
+  });
+  // Drivers chatter on standard error. Its end is kept in case the worker dies.
+  let lastWords = "";
+  child.stderr?.on("data", (chunk) => {
+    lastWords = (lastWords + chunk).slice(-2000);
+  });
+  return {
+    endpoint: channelEndpoint(child),
+    onFailure: (listener) =>
+      child.on("close", (code, signal) =>
+        listener(new Error(`The ${name} process ended (${signal ?? code}). ${lastWords}`.trim())),
+      ),
+    terminate: () => child.kill("SIGKILL"),
+  };
+}

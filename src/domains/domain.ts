@@ -1,0 +1,58 @@
+import type { Random } from "../rl/random.ts";
+
+/** What the Scaffolder builds on. `data` is the domain's own, and serializable. */
+export interface Context<Data = unknown> {
+  text: string;
+  /** The user message that asks the Scaffolder for a problem. */
+  prompt: string;
+  data: Data;
+}
+
+export type Difficulty = Record<string, number>;
+
+export interface Problem<Data = unknown> {
+  /** The Scaffolder's part of the problem. */
+  proposal: string;
+  /** The user message that asks the Learner for a solution. */
+  prompt: string;
+  /** A right answer, computed by code. */
+  solution: string;
+  /** Equal for problems that ask the same thing, whatever their wording. */
+  key: string;
+  /** Its value on the domain's first axis. */
+  level: number;
+  data: Data;
+}
+
+export type Validation<Data = unknown> =
+  { valid: true; problem: Problem<Data> } | { valid: false; reason: string };
+
+export interface Verdict {
+  correct: boolean;
+  reason: string;
+}
+
+export interface Axis {
+  name: string;
+  min: number;
+  max: number;
+}
+
+export interface DomainInfo {
+  name: string;
+  /** The first axis is the problem's level, by which results are broken down. */
+  axes: readonly [Axis, ...Axis[]];
+}
+
+/** A kind of task. It runs in the verifier worker, so its functions may block. */
+export interface Domain<ContextData = unknown, ProblemData = unknown> extends DomainInfo {
+  context(random: Random): Context<ContextData>;
+  /** A valid problem on the context, with the given value on each axis. */
+  generate(
+    random: Random,
+    context: Context<ContextData>,
+    difficulty: Difficulty,
+  ): Problem<ProblemData>;
+  validate(context: Context<ContextData>, proposal: string): Validation<ProblemData>;
+  grade(problem: Problem<ProblemData>, answer: string): Verdict;
+}

@@ -1,0 +1,138 @@
+import { type KernelParameters, ShaderLibrary } from "./shaders.ts";
+
+export interface Binding {
+  buffer: GPUBuffer;
+  offset?: number;
+  size?: number;
+}
+
+export type Bindings = Record<string, Binding | undefined>;
+
+export interface Dispatch {
+  label: string;
+  pipeline: GPUComputePipeline;
+  bindGroup: GPUBindGroup;
+  grid: readonly [number, number?];
+  /** Roughly, for keeping each submit short. */
+  flops?: number;
+}
+
+export interface AdapterSummary {
+  name: string;
+  software: boolean;
+}
+
+/** Windows resets a GPU that is busy for 2 s. This is about 100 ms of a weak one. */
+const FLOPS_PER_SUBMIT = 2e10;
+const ERROR_FILTERS: GPUErrorFilter[] = ["validation", "out-of-memory", "internal"];
+
+/** A device with WebGPU's default limits and no optional feature. */
+export class Gpu {
+  /** Bytes in buffers that have not been freed. */
+  liveBytes = 0;
+  readbacks = 0;
+  private readonly shaders: ShaderLibrary;
+
+  private constructor(
+    readonly device: GPUDevice,
+    readonly adapter: AdapterSummary,
+    sources: Record<string, string>,
+    /** Dawn frees the device when this object is collected. */
+    readonly entryPoint: GPU,
+  ) {
+    this.shaders = new ShaderLibrary(device, sources);
+    this.watchErrors();
+  }
+
+  /** `sources` are the files of `shaders/`, by their path there without the extension. */
+  static async open(entryPoint: GPU, sources: Record<string, string>): Promise<Gpu> {
+    const adapter = await entryPoint.requestAdapter({ powerPreference: "high-performance" });
+    if (!adapter) throw new Error("WebGPU found no adapter.");
+    const { vendor, architecture, description, isFallbackAdapter } = adapter.info;
+    const name = description || `${vendor} ${architecture}`.trim() || "an unnamed adapter";
+    const summary = { name, software: isFallbackAdapter };
+    return new Gpu(await adapter.requestDevice(), summary, sources, entryPoint);
+  }
+
+  get maxBindingBytes(): number {
+    return this.device.limits.maxStorageBufferBindingSize;
+  }
+
+  /** A zeroed buffer that can be bound as storage or as a uniform. */
+  allocate(bytes: number): GPUBuffer {
+    if (bytes > this.maxBindingBytes) {
+      const mebibytes = Math.ceil(bytes / 2 ** 20);
+      throw new Error(`This needs one GPU buffer of ${mebibytes} MiB, which is over the limit.`);
+    }
+    const { STORAGE, UNIFORM, COPY_SRC, COPY_DST } = GPUBufferUsage;
+    const size = Math.max(16, Math.ceil(bytes / 16) * 16);
+    this.liveBytes += size;
+    return this.device.createBuffer({ size, usage: STORAGE | UNIFORM | COPY_SRC | COPY_DST });
+  }
+
+  free(buffer: GPUBuffer): void {
+    this.liveBytes -= buffer.size;
+    buffer.destroy();
+  }
+
+  /** Takes effect after all that has been run so far. */
+  write({ buffer, offset = 0 }: Binding, data: ArrayBufferView): void {
+    this.device.queue.writeBuffer(buffer, offset, data.buffer, data.byteOffset, data.byteLength);
+  }
+
+  /** The kernel `shaders/<name>.wgsl`, specialized and bound to buffers by their names in it. */
+  bind(name: string, parameters: KernelParameters, bindings: Bindings): Omit<Dispatch, "grid"> {
+    const { pipeline, layout, names } = this.shaders.compile(name, parameters);
+    const entries = names.map((variable, binding) => {
+      const resource = bindings[variable];
+      if (!resource) throw new Error(`The kernel ${name} needs a buffer for ${variable}.`);
+      return { binding, resource };
+    });
+    return { label: name, pipeline, bindGroup: this.device.createBindGroup({ layout, entries }) };
+  }
+
+  run(dispatches: readonly Dispatch[]): void {
+    let next = 0;
+    while (next < dispatches.length) {
+      const encoder = this.device.createCommandEncoder();
+      const pass = encoder.beginComputePass();
+      for (let work = 0; next < dispatches.length && work < FLOPS_PER_SUBMIT; next++) {
+        const { pipeline, bindGroup, grid, flops = 0 } = dispatches[next];
+        pass.setPipeline(pipeline);
+        pass.setBindGroup(0, bindGroup);
+        pass.dispatchWorkgroups(grid[0], grid[1] ?? 1);
+        work += flops;
+      }
+      pass.end();
+      this.device.queue.submit([encoder.finish()]);
+    }
+  }
+
+  /** Waits for all work so far, and throws if any of it failed. */
+  async read({ buffer, offset = 0, size = buffer.size - offset }: Binding): Promise<ArrayBuffer> {
+    const { MAP_READ, COPY_DST } = GPUBufferUsage;
+    const staging = this.device.createBuffer({ size, usage: MAP_READ | COPY_DST });
+    const encoder = this.device.createCommandEncoder();
+    encoder.copyBufferToBuffer(buffer, offset, staging, 0, size);
+    this.device.queue.submit([encoder.finish()]);
+    this.readbacks++;
+    const errors = Promise.all(ERROR_FILTERS.map(() => this.device.popErrorScope()));
+    this.watchErrors();
+    try {
+      const [found, [mapped]] = await Promise.all([
+        errors,
+        Promise.allSettled([staging.mapAsync(GPUMapMode.READ)]),
+      ]);
+      const error = found.find(Boolean);
+      if (error) throw new Error(`The GPU failed: ${error.message}`);
+      if (mapped.status === "rejected") throw new Error("The GPU device was lost.");
+      return staging.getMappedRange().slice(0);
+    } finally {
+      staging.destroy();
+    }
+  }
+
+  private watchErrors(): void {
+    for (const filter of ERROR_FILTERS) this.device.pushErrorScope(filter);
+  }
+}

@@ -1,0 +1,69 @@
+import type { Verdict } from "../domains/domain.ts";
+import type { Verifier } from "../domains/verifier.ts";
+import type { ReplayEntry } from "../rl/replay.ts";
+import type { Policy } from "./policy.ts";
+
+export type Phase = "warm-up" | "propose" | "probe" | "attempt" | "update" | "replay" | "evaluate";
+
+export type Metrics = Record<string, number>;
+
+export interface Attempt extends Verdict {
+  text: string;
+  /** Absent where the attempt is not trained on. */
+  advantage?: number;
+}
+
+export interface Proposal {
+  text: string;
+  tokens: number;
+  valid: boolean;
+  reward: number;
+  advantage: number;
+  /** Why it is not valid. */
+  reason?: string;
+  level?: number;
+  passRate?: number;
+}
+
+export interface ProposalGroup {
+  kind: "proposals";
+  prompt: string;
+  proposals: Proposal[];
+}
+
+export interface AttemptGroup {
+  /** Probes measure a proposal, attempts are trained on, and evaluation is on held-out problems. */
+  kind: "probes" | "attempts" | "evaluation";
+  prompt: string;
+  level: number;
+  solution: string;
+  attempts: Attempt[];
+}
+
+/** All that was sampled for one prompt. */
+export type Group = ProposalGroup | AttemptGroup;
+
+export type MethodEvent =
+  | { type: "phase"; phase: Phase }
+  | { type: "groups"; groups: Group[] }
+  | { type: "metrics"; metrics: Metrics };
+
+/** Work that reports as it goes. Whoever stops pulling from it pauses it. */
+export type Activity<Result = void> = AsyncGenerator<MethodEvent, Result>;
+
+/** What a method keeps between steps, beside the adapter. It goes into every checkpoint. */
+export interface MethodState {
+  replay: ReplayEntry[];
+}
+
+export interface StepContext<Settings> {
+  /** From 1. */
+  step: number;
+  settings: Settings;
+  policy: Policy;
+  verifier: Verifier;
+  state: MethodState;
+}
+
+export const prefixed = (prefix: string, metrics: Metrics): Metrics =>
+  Object.fromEntries(Object.entries(metrics).map(([name, value]) => [`${prefix}/${name}`, value]));

@@ -1,0 +1,108 @@
+import type {
+  Completion,
+  Engine,
+  OptimizerSettings,
+  SampleRequest,
+  Sequence,
+} from "../model/engine.ts";
+import { groupAdvantages } from "../rl/advantages.ts";
+import { mean, share, standardDeviation, sum } from "../rl/statistics.ts";
+import type { Metrics } from "./method.ts";
+
+export interface Rollout extends Completion {
+  prompt: number[];
+}
+
+export type Sampling = Omit<SampleRequest, "adapter" | "prompts">;
+
+export const sequenceOf = ({ prompt, tokens }: Rollout): Sequence => ({
+  prompt,
+  completion: tokens,
+});
+
+/** An adapter as a method uses it: it answers prompts, and learns from rewards or from examples. */
+export class Policy {
+  sampledTokens = 0;
+
+  constructor(
+    private readonly engine: Engine,
+    private readonly adapter: string | null,
+  ) {}
+
+  /** A group of rollouts for each user message. */
+  async sample(messages: string[], sampling: Sampling): Promise<Rollout[][]> {
+    const prompts = await this.encode(messages);
+    const groups = await this.engine.sample({ ...sampling, adapter: this.adapter, prompts });
+    this.sampledTokens += sum(groups.flat().map(({ tokens }) => tokens.length));
+    return groups.map((group, index) =>
+      group.map((completion) => ({ ...completion, prompt: prompts[index] })),
+    );
+  }
+
+  async encodeExamples(examples: { message: string; reply: string }[]): Promise<Sequence[]> {
+    const prompts = await this.encode(examples.map(({ message }) => message));
+    const replies = await this.engine.encodeReplies(examples.map(({ reply }) => reply));
+    return prompts.map((prompt, index) => ({ prompt, completion: replies[index] }));
+  }
+
+  /**
+   * One GRPO update, as TRL computes it with no KL term. A batch is used once, so the ratio to the
+   * sampling policy is 1 and its clip never acts. `temperature` is the one that sampled the groups.
+   */
+  async reinforce(
+    groups: Rollout[][],
+    rewards: number[][],
+    temperature: number,
+    optimizer: OptimizerSettings,
+  ) {
+    const advantages = rewards.map(groupAdvantages);
+    const rollouts = groups.flat();
+    const tokenCount = sum(rollouts.map(({ tokens }) => tokens.length));
+    const sequences = advantages.flat().map((advantage, index) => ({
+      ...sequenceOf(rollouts[index]),
+      weights: rollouts[index].tokens.map(() => advantage / tokenCount),
+    }));
+    const adapter = this.trainable();
+    const logprobs = await this.engine.accumulate({ adapter, sequences, temperature });
+    const gaps = logprobs.flatMap((row, index) =>
+      row.map((value, at) => Math.abs(value - rollouts[index].logprobs[at])),
+    );
+    const { gradNorm, applied } = await this.engine.step(adapter, optimizer);
+    const metrics: Metrics = {
+      loss: 0 - sum(sequences.flatMap(({ weights }) => weights)),
+      grad_norm: gradNorm,
+      learning_rate: optimizer.learningRate,
+      updated: Number(applied),
+      reward: mean(rewards.flat()),
+      reward_std: mean(rewards.map(standardDeviation)),
+      frac_reward_zero_std: share(advantages, (group) => group.every((value) => value === 0)),
+      "completions/mean_length": tokenCount / rollouts.length,
+      "completions/clipped_ratio": share(rollouts, ({ finished }) => !finished),
+      "sampling/logp_difference": mean(gaps),
+    };
+    return { advantages, metrics };
+  }
+
+  /** One update on the mean cross-entropy of the completions' tokens, which it returns. */
+  async imitate(examples: Sequence[], optimizer: OptimizerSettings): Promise<number> {
+    const tokenCount = sum(examples.map(({ completion }) => completion.length));
+    const sequences = examples.map(({ prompt, completion }) => ({
+      prompt,
+      completion,
+      weights: completion.map(() => 1 / tokenCount),
+    }));
+    const adapter = this.trainable();
+    const logprobs = await this.engine.accumulate({ adapter, sequences, temperature: 1 });
+    await this.engine.step(adapter, optimizer);
+    return -mean(logprobs.flat());
+  }
+
+  private encode(messages: string[]): Promise<number[][]> {
+    return this.engine.encodeChats(messages.map((content) => [{ role: "user", content }]));
+  }
+
+  private trainable(): string {
+    if (this.adapter === null) throw new Error("The base model is frozen.");
+    return this.adapter;
+  }
+}

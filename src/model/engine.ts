@@ -1,0 +1,111 @@
+import type { SeedPath } from "../rl/random.ts";
+
+export type Precision = "f32" | "q8" | "q4";
+
+export interface Message {
+  role: "system" | "user" | "assistant";
+  content: string;
+}
+
+export interface SampleRequest {
+  /** `null` is the base model. */
+  adapter: string | null;
+  prompts: number[][];
+  /** Completions for each prompt. */
+  count: number;
+  maxTokens: number;
+  /** Zero is greedy. */
+  temperature: number;
+  seed: SeedPath;
+}
+
+export interface Completion {
+  /** As sampled, with the end token if there was one. */
+  tokens: number[];
+  /** Under the sampling temperature. */
+  logprobs: number[];
+  /** Without the end token. */
+  text: string;
+  /** False when it was cut off at the token limit. */
+  finished: boolean;
+}
+
+export interface Sequence {
+  prompt: number[];
+  completion: number[];
+}
+
+export interface WeightedSequence extends Sequence {
+  /** One for each completion token. */
+  weights: number[];
+}
+
+export interface ScoreRequest<Item extends Sequence = Sequence> {
+  adapter: string | null;
+  sequences: Item[];
+  temperature: number;
+}
+
+export interface GradientRequest extends ScoreRequest<WeightedSequence> {
+  adapter: string;
+}
+
+export interface OptimizerSettings {
+  learningRate: number;
+  maxGradNorm: number;
+  weightDecay: number;
+}
+
+export interface OptimizerResult {
+  /** Before clipping. NaN when the gradient was not finite. */
+  gradNorm: number;
+  /** False when the gradient was zero or not finite, which leaves the adapter as it was. */
+  applied: boolean;
+}
+
+export interface AdapterShape {
+  rank: number;
+  alpha: number;
+}
+
+/** Safetensors files, with PEFT's tensor names. */
+export interface AdapterSnapshot extends AdapterShape {
+  weights: Uint8Array;
+  /** AdamW's moments and step count. Without it the optimizer starts afresh. */
+  optimizer?: Uint8Array;
+}
+
+export interface EngineInfo {
+  parameters: number;
+  precision: Precision;
+  /** Identifies the checkpoint's tensors, before quantization. */
+  weightsHash: string;
+  device: { name: string; software: boolean };
+}
+
+/** Named LoRA adapters on one frozen base model. It knows no roles, rewards or domains. */
+export interface Engine {
+  info(): Promise<EngineInfo>;
+  /** Each chat in the model's template, ready for the assistant's turn. */
+  encodeChats(chats: Message[][]): Promise<number[][]>;
+  /** Each text as an assistant's turn, with the end token. */
+  encodeReplies(texts: string[]): Promise<number[][]>;
+  encodeText(text: string): Promise<number[]>;
+
+  /** A new adapter, which at first changes nothing. */
+  createAdapter(name: string, shape: AdapterShape, seed: SeedPath): Promise<void>;
+  snapshot(name: string): Promise<Required<AdapterSnapshot>>;
+  restore(name: string, snapshot: AdapterSnapshot): Promise<void>;
+
+  /** A group of completions for each prompt. */
+  sample(request: SampleRequest): Promise<Completion[][]>;
+  /** The log-probability of each completion token. */
+  score(request: ScoreRequest): Promise<number[][]>;
+  /**
+   * Adds the gradient of -sum(weight x log-probability), and returns the log-probabilities.
+   * A sequence whose weights are all zero costs nothing, and gets an empty list.
+   */
+  accumulate(request: GradientRequest): Promise<number[][]>;
+  /** Clips the accumulated gradient, takes an AdamW step and clears the gradient. */
+  step(adapter: string, settings: OptimizerSettings): Promise<OptimizerResult>;
+}

@@ -1,0 +1,101 @@
+import type { Binding } from "../gpu/gpu.ts";
+import type { Activations } from "./activations.ts";
+import type { Adapter } from "./adapter.ts";
+import type { BaseModel } from "./base-model.ts";
+import type { Projection } from "./config.ts";
+import { pathAttention, rope, treeAttention } from "./kernels/attention.ts";
+import type { Device, Op } from "./kernels/op.ts";
+import { embed, matmul } from "./kernels/products.ts";
+import { rmsNorm, swiglu } from "./kernels/rows.ts";
+
+/** A model with the buffers that one pass through it uses. */
+export interface Pass {
+  device: Device;
+  model: BaseModel;
+  adapter: Adapter | null;
+  activations: Activations;
+}
+
+export type ForwardMode =
+  /** Every row of a prefix tree, to the final norm. */
+  | { kind: "tree" }
+  /** The same, but only as far as the last layer's keys and values. */
+  | { kind: "prefill" }
+  /** One new token for each path. */
+  | { kind: "decode"; paths: Binding; maxSequences: number };
+
+/** From the batch's tokens to `activations.normed`, the input of the head. */
+export function forward({ device, model, adapter, activations }: Pass, mode: ForwardMode): Op[] {
+  const { config, rotations } = model;
+  const { batch, nodes, normed, fused, activated } = activations;
+  const norm = (input: Binding, gain: Binding) =>
+    rmsNorm(device, config, { batch, input, gain, output: normed });
+  const ops = model.embedding.map(({ matrix, firstToken }) =>
+    embed(device, { batch, nodes, output: activations.layers[0].input }, matrix, firstToken),
+  );
+
+  for (const [index, layer] of model.layers.entries()) {
+    const own = activations.layers[index];
+    const next = activations.layers[index + 1];
+    const linear = (
+      projection: Projection,
+      input: Binding,
+      output: Binding,
+      residual?: Binding,
+    ): Op[] => {
+      const product = { batch, input, matrix: layer.matrices[projection], output, residual };
+      if (!adapter) return [matmul(device, product)];
+      const { a, b, cuts } = adapter.view(index, projection);
+      const lowRank = own.lowRank[projection];
+      return [
+        matmul(device, {
+          batch,
+          input,
+          matrix: a,
+          output: lowRank,
+          scale: adapter.scale,
+          narrow: true,
+        }),
+        matmul(device, { ...product, lora: { input: lowRank, matrix: b, cuts } }),
+      ];
+    };
+    const heads = { batch, nodes, queries: own.queries, cache: own.cache, output: own.attended };
+
+    ops.push(
+      norm(own.input, layer.attentionGain),
+      ...linear("qkv", normed, fused),
+      rope(device, config, { ...heads, rotations, fused }),
+    );
+    if (mode.kind === "prefill" && !next) return ops;
+    ops.push(
+      mode.kind === "decode"
+        ? pathAttention(device, config, { ...heads, paths: mode.paths }, mode.maxSequences)
+        : treeAttention(device, config, { ...heads, logSums: own.logSums }),
+      ...linear("out", own.attended, own.middle, own.input),
+      norm(own.middle, layer.mlpGain),
+      ...linear("gateUp", normed, own.gateUp),
+      swiglu(device, config.hiddenWidth, { batch, gateUp: own.gateUp, output: activated }),
+      ...linear("down", activated, next?.input ?? activations.output, own.middle),
+    );
+  }
+  return [...ops, norm(activations.output, model.finalGain)];
+}
+
+/** A row of logits is padded to whole quads. */
+export const logitQuads = (vocabulary: number): number => Math.ceil(vocabulary / 4);
+
+/** logits = hidden x transpose(head) or, backward, the gradient of hidden from that of the logits. */
+export function head(
+  { device, model }: Pass,
+  direction: "forward" | "backward",
+  { batch, hidden, logits }: Record<"batch" | "hidden" | "logits", Binding>,
+): Op[] {
+  return model.head.map(({ matrix, firstToken }) => {
+    const within = { quads: logitQuads(model.config.vocabulary), start: firstToken / 4 };
+    const sides =
+      direction === "forward"
+        ? { input: hidden, output: logits }
+        : { input: logits, output: hidden, transposed: true, accumulate: firstToken > 0 };
+    return matmul(device, { batch, matrix, within, ...sides });
+  });
+}

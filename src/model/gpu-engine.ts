@@ -1,0 +1,203 @@
+import { Arena } from "../gpu/arena.ts";
+import type { SeedPath } from "../rl/random.ts";
+import { Adapter } from "./adapter.ts";
+import { type BaseModel, loadBaseModel } from "./base-model.ts";
+import type { TensorSource } from "./checkpoint.ts";
+import type {
+  AdapterShape,
+  AdapterSnapshot,
+  Completion,
+  Engine,
+  EngineInfo,
+  GradientRequest,
+  Message,
+  OptimizerResult,
+  OptimizerSettings,
+  Precision,
+  SampleRequest,
+  ScoreRequest,
+  Sequence,
+} from "./engine.ts";
+import type { Device } from "./kernels/op.ts";
+import { MAX_SEQUENCES, Sampler } from "./sampler.ts";
+import { Scorer } from "./scorer.ts";
+import type { ChatTokenizer } from "./tokenizer.ts";
+import { Workspaces } from "./workspaces.ts";
+
+export interface LoadOptions {
+  precision: Precision;
+  /** For activations and key-value caches. Batches are cut to fit it. */
+  workspaceBytes: number;
+  onProgress?: (share: number) => void;
+  /** The most weights in one piece of the embedding table. */
+  shardWeights?: number;
+}
+
+export type Tokenizer = Pick<ChatTokenizer, keyof ChatTokenizer>;
+
+/** The Engine on WebGPU. Calls share buffers, so each must end before the next begins. */
+export class GpuEngine implements Engine {
+  readonly adapters = new Map<string, Adapter>();
+  private readonly workspaces: Workspaces;
+  private readonly sampler: Sampler;
+  private readonly scorer: Scorer;
+  private readonly trainer: Scorer;
+
+  private constructor(
+    private readonly device: Device,
+    private readonly arena: Arena,
+    private readonly model: BaseModel,
+    private readonly tokenizer: Tokenizer,
+    private readonly summary: EngineInfo,
+    workspaceBytes: number,
+  ) {
+    this.workspaces = new Workspaces(device.gpu, workspaceBytes);
+    this.sampler = new Sampler(device, model, this.workspaces, tokenizer.endTokens);
+    this.scorer = new Scorer(device, model, this.workspaces, false);
+    this.trainer = new Scorer(device, model, this.workspaces, true);
+  }
+
+  static async load(
+    device: Device,
+    source: TensorSource,
+    tokenizer: Tokenizer,
+    options: LoadOptions,
+  ): Promise<GpuEngine> {
+    const { precision, workspaceBytes } = options;
+    const arena = new Arena(device.gpu);
+    try {
+      const model = await loadBaseModel(arena, source, precision, options);
+      const { parameters } = model;
+      const summary = {
+        parameters,
+        precision,
+        weightsHash: await source.hash(),
+        device: device.gpu.adapter,
+      };
+      return new GpuEngine(device, arena, model, tokenizer, summary, workspaceBytes);
+    } catch (error) {
+      arena.free();
+      throw error;
+    }
+  }
+
+  async info(): Promise<EngineInfo> {
+    return this.summary;
+  }
+
+  async encodeChats(chats: Message[][]): Promise<number[][]> {
+    return chats.map((chat) => this.tokenizer.encodeChat(chat));
+  }
+
+  async encodeReplies(texts: string[]): Promise<number[][]> {
+    return texts.map((text) => this.tokenizer.encodeReply(text));
+  }
+
+  async encodeText(text: string): Promise<number[]> {
+    return this.tokenizer.encodeText(text);
+  }
+
+  createAdapter(name: string, shape: AdapterShape, seed: SeedPath): Promise<void> {
+    return this.install(name, shape, (adapter) => adapter.initialize(seed));
+  }
+
+  restore(name: string, snapshot: AdapterSnapshot): Promise<void> {
+    return this.install(name, snapshot, (adapter) => adapter.restore(snapshot));
+  }
+
+  snapshot(name: string): Promise<Required<AdapterSnapshot>> {
+    return this.adapter(name).snapshot();
+  }
+
+  async sample(request: SampleRequest): Promise<Completion[][]> {
+    const { prompts, count, maxTokens } = request;
+    if (count < 1 || count > MAX_SEQUENCES)
+      throw new Error(`A group has 1 to ${MAX_SEQUENCES} completions.`);
+    for (const prompt of prompts) this.checkTokens({ prompt, completion: [] }, maxTokens);
+    const draws = await this.sampler.run(this.optionalAdapter(request.adapter), request);
+    const completions = draws.map(({ tokens, logprobs }) => {
+      const finished = this.tokenizer.endTokens.includes(tokens[tokens.length - 1]);
+      return {
+        tokens,
+        logprobs,
+        finished,
+        text: this.tokenizer.decode(finished ? tokens.slice(0, -1) : tokens),
+      };
+    });
+    return prompts.map((_, index) => completions.slice(index * count, (index + 1) * count));
+  }
+
+  score(request: ScoreRequest): Promise<number[][]> {
+    return this.scoreWhere(this.scorer, request, ({ completion }) => completion.length > 0);
+  }
+
+  accumulate(request: GradientRequest): Promise<number[][]> {
+    return this.scoreWhere(this.trainer, request, ({ weights }) =>
+      weights.some((weight) => weight !== 0),
+    );
+  }
+
+  step(adapter: string, settings: OptimizerSettings): Promise<OptimizerResult> {
+    return this.adapter(adapter).optimizer.step(settings);
+  }
+
+  dispose(): void {
+    for (const adapter of this.adapters.values()) adapter.free();
+    this.adapters.clear();
+    this.workspaces.free();
+    this.arena.free();
+  }
+
+  private async scoreWhere<Item extends Sequence>(
+    scorer: Scorer,
+    { adapter, sequences, temperature }: ScoreRequest<Item>,
+    matters: (sequence: Item) => boolean,
+  ): Promise<number[][]> {
+    if (!(temperature > 0)) throw new Error("Scoring needs a temperature above zero.");
+    const kept = sequences.filter(matters);
+    for (const sequence of kept) this.checkTokens(sequence);
+    const logprobs = await scorer.run(this.optionalAdapter(adapter), kept, temperature);
+    let next = 0;
+    return sequences.map((sequence) => (matters(sequence) ? logprobs[next++] : []));
+  }
+
+  private checkTokens({ prompt, completion }: Sequence, toCome = 0): void {
+    const { contextLength, vocabulary } = this.model.config;
+    const length = prompt.length + completion.length + toCome;
+    if (!prompt.length) throw new Error("A prompt needs at least one token.");
+    if (length > contextLength) {
+      throw new Error(`${length} tokens are more than the model's limit of ${contextLength}.`);
+    }
+    const stranger = [...prompt, ...completion].find(
+      (token) => !(token >= 0 && token < vocabulary),
+    );
+    if (stranger !== undefined) throw new Error(`The model has no token ${stranger}.`);
+  }
+
+  /** An adapter of the same name is replaced only once the new one is whole. */
+  private async install(
+    name: string,
+    { rank, alpha }: AdapterShape,
+    fill: (adapter: Adapter) => Promise<void>,
+  ): Promise<void> {
+    const adapter = new Adapter(this.device, this.model.config, { rank, alpha });
+    try {
+      await fill(adapter);
+    } catch (error) {
+      adapter.free();
+      throw error;
+    }
+    this.adapters.get(name)?.free();
+    this.adapters.set(name, adapter);
+  }
+
+  private adapter(name: string): Adapter {
+    const adapter = this.adapters.get(name);
+    if (!adapter) throw new Error(`There is no adapter named "${name}".`);
+    return adapter;
+  }
+
+  private optionalAdapter(name: string | null): Adapter | null {
+    return name === null ? null : this.adapter(name);
+  }
+}

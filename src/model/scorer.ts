@@ -1,0 +1,189 @@
+import { ALIGNMENT, ceilDivide, roundUp, slice } from "../gpu/arena.ts";
+import { type Allocate, allocateActivations } from "./activations.ts";
+import type { Adapter } from "./adapter.ts";
+import { allocateGradients, backward } from "./backward.ts";
+import type { BaseModel } from "./base-model.ts";
+import type { Sequence, WeightedSequence } from "./engine.ts";
+import { forward, head, logitQuads } from "./forward.ts";
+import { type Device, dispatches, ROW_UNIT } from "./kernels/op.ts";
+import { crossEntropy, gather } from "./kernels/rows.ts";
+import { buildPrefixTrees, type PrefixTree } from "./prefix-tree.ts";
+import type { Workspaces } from "./workspaces.ts";
+
+type Size = { rows: number; targets: number; rank: number };
+type Scored = Sequence & Partial<WeightedSequence>;
+
+const MAX_ROWS = 4096;
+/** The head is applied to as many rows at a time as give this many logits. */
+const CHUNK_LOGITS = 2 ** 23;
+
+/** The tokens that a tree's nodes predict, each once, with the weights of all who share it summed. */
+function collectTargets(tree: PrefixTree, sequences: Scored[]) {
+  const byNode: Map<number, { weight: number; index: number }>[] = [];
+  const targetsOf = new Map<number, { index: number }[]>();
+  for (const [sequence, path] of tree.paths) {
+    const { prompt, completion, weights } = sequences[sequence];
+    const own = completion.map((token, at) => {
+      const node = path[prompt.length - 1 + at];
+      byNode[node] ??= new Map();
+      const target = byNode[node].get(token) ?? { weight: 0, index: 0 };
+      byNode[node].set(token, target);
+      target.weight += weights?.[at] ?? 0;
+      return target;
+    });
+    targetsOf.set(sequence, own);
+  }
+  const headNodes: number[] = [];
+  const headRowOf = new Int32Array(tree.size).fill(-1);
+  const starts = [0];
+  const flat: { token: number; weight: number }[] = [];
+  byNode.forEach((targets, node) => {
+    headRowOf[node] = headNodes.push(node) - 1;
+    for (const [token, target] of targets)
+      target.index = flat.push({ token, weight: target.weight }) - 1;
+    starts.push(flat.length);
+  });
+  const packed = new Float32Array(flat.flatMap(({ weight }) => [0, weight]));
+  const words = new Uint32Array(packed.buffer);
+  for (const [index, { token }] of flat.entries()) words[2 * index] = token;
+  return { headNodes, headRowOf, starts, packed, count: flat.length, targetsOf };
+}
+
+/**
+ * Log-probabilities of given tokens and, when `training`, their gradient. Sequences are merged into
+ * prefix trees, so a shared prompt or a repeated completion goes forward and backward once.
+ */
+export class Scorer {
+  private readonly chunkRows: number;
+
+  constructor(
+    private readonly device: Device,
+    private readonly model: BaseModel,
+    private readonly workspaces: Workspaces,
+    private readonly training: boolean,
+  ) {
+    const units = Math.floor(CHUNK_LOGITS / model.config.vocabulary / ROW_UNIT);
+    this.chunkRows = ROW_UNIT * Math.min(Math.max(units, 1), 16);
+  }
+
+  async run(
+    adapter: Adapter | null,
+    sequences: Scored[],
+    temperature: number,
+  ): Promise<number[][]> {
+    const rank = adapter?.shape.rank ?? 0;
+    let capacity = MAX_ROWS;
+    while (
+      capacity > ROW_UNIT &&
+      !this.workspaces.fits(this, { rows: capacity, targets: capacity, rank })
+    ) {
+      capacity -= ROW_UNIT;
+    }
+    const inputs = sequences.map(({ prompt, completion }) =>
+      [...prompt, ...completion].slice(0, -1),
+    );
+    const logprobs: number[][] = [];
+    for (const tree of buildPrefixTrees(inputs, capacity)) {
+      const targets = collectTargets(tree, sequences);
+      const rows = roundUp(tree.size, ROW_UNIT);
+      const size = {
+        rows: Math.max(rows, Math.min(roundUp(rows, 512), capacity)),
+        targets: roundUp(targets.count, 4096),
+        rank,
+      };
+      const values = await this.runTree(adapter, size, tree, targets, temperature);
+      for (const [sequence, own] of targets.targetsOf)
+        logprobs[sequence] = own.map(({ index }) => values[index]);
+    }
+    return logprobs;
+  }
+
+  private async runTree(
+    adapter: Adapter | null,
+    size: Size,
+    tree: PrefixTree,
+    { headNodes, headRowOf, starts, packed, count }: ReturnType<typeof collectTargets>,
+    temperature: number,
+  ): Promise<Float32Array> {
+    const { gpu } = this.device;
+    const space = this.workspaces.acquire(this, size, adapter);
+    gpu.write(space.activations.batch, Uint32Array.of(tree.size, 0));
+    gpu.write(space.activations.nodes, tree.nodes);
+    gpu.write(space.settings, Float32Array.of(temperature));
+    gpu.write(space.headNodes, Int32Array.from(headNodes));
+    gpu.write(space.headRowOf, headRowOf);
+    gpu.write(space.starts, Uint32Array.from(starts));
+    gpu.write(space.targets, packed);
+    const work = dispatches(space.forward, tree.size);
+    for (let first = 0, chunk = 0; first < headNodes.length; first += this.chunkRows, chunk++) {
+      const rows = Math.min(this.chunkRows, headNodes.length - first);
+      gpu.write(slice(space.chunkBatches, chunk * ALIGNMENT), Uint32Array.of(rows, first));
+      work.push(...dispatches(space.chunks[chunk], rows));
+    }
+    gpu.run([...work, ...dispatches(space.backward, tree.size)]);
+    return new Float32Array(await gpu.read(slice(space.logProbabilities, 0, count)));
+  }
+
+  allocate(allocate: Allocate, { rows, targets, rank }: Size) {
+    const { config } = this.model;
+    const extent = { rows, slots: rows, rank, keep: this.training ? "all" : "nothing" } as const;
+    const chunkCount = ceilDivide(rows, this.chunkRows);
+    const chunkRows = Math.min(rows, this.chunkRows);
+    return {
+      chunkCount,
+      activations: allocateActivations(allocate, config, extent),
+      gradients: this.training ? allocateGradients(allocate, config, extent) : undefined,
+      settings: allocate(1),
+      headNodes: allocate(rows),
+      headRowOf: allocate(rows),
+      starts: allocate(rows + 1),
+      targets: allocate(2 * targets),
+      logProbabilities: allocate(targets),
+      chunkBatches: allocate(chunkCount * ALIGNMENT),
+      hidden: allocate(chunkRows * config.width),
+      logits: allocate(chunkRows * 4 * logitQuads(config.vocabulary)),
+    };
+  }
+
+  bind(buffers: ReturnType<Scorer["allocate"]>, adapter: Adapter | null) {
+    const { device, model, training, chunkRows } = this;
+    const { width, vocabulary } = model.config;
+    const { activations, gradients, hidden, logits } = buffers;
+    const pass = { device, model, adapter, activations };
+    // Until the backward pass starts, the stream's gradient is free to collect the head's rows.
+    const chunks = Array.from({ length: buffers.chunkCount }, (_, chunk) => {
+      const batch = slice(buffers.chunkBatches, chunk * ALIGNMENT, 4);
+      const sources = slice(buffers.headNodes, chunk * chunkRows);
+      const collected = gradients && slice(gradients.stream, chunk * chunkRows * width);
+      const { settings, starts, targets, logProbabilities } = buffers;
+      return [
+        gather(device, width, { batch, sources, input: activations.normed, output: hidden }),
+        ...head(pass, "forward", { batch, hidden, logits }),
+        crossEntropy(
+          device,
+          vocabulary,
+          { batch, settings, starts, targets, logits, logProbabilities },
+          training,
+        ),
+        ...(collected ? head(pass, "backward", { batch, hidden: collected, logits }) : []),
+      ];
+    });
+    const { batch } = activations;
+    return {
+      forward: forward(pass, { kind: "tree" }),
+      chunks,
+      backward:
+        gradients && adapter
+          ? [
+              gather(device, width, {
+                batch,
+                sources: buffers.headRowOf,
+                input: gradients.stream,
+                output: gradients.normed,
+              }),
+              ...backward(pass, adapter, gradients),
+            ]
+          : [],
+    };
+  }
+}

@@ -1,0 +1,58 @@
+import { Template } from "@huggingface/jinja";
+import { Tokenizer } from "@huggingface/tokenizers";
+import { type ModelFiles, readJson, requireJson } from "./checkpoint.ts";
+import type { Message } from "./engine.ts";
+
+/** Special tokens are saved either as their text or as an object that holds it. */
+const tokenText = (token: unknown): string | undefined =>
+  typeof token === "string" ? token : (token as { content?: string } | null)?.content;
+
+/** A model's own tokenizer and chat template. */
+export class ChatTokenizer {
+  private constructor(
+    private readonly tokenizer: Tokenizer,
+    private readonly template: Template | undefined,
+    private readonly specialTokens: Record<string, string | undefined>,
+    /** Every token that the model declares as an end. The first one closes a reply. */
+    readonly endTokens: number[],
+  ) {}
+
+  static async load(files: ModelFiles): Promise<ChatTokenizer> {
+    const settings = await requireJson(files, "tokenizer_config.json");
+    const tokenizer = new Tokenizer(await requireJson(files, "tokenizer.json"), settings);
+    const template = (await (await files("chat_template.jinja"))?.text()) ?? settings.chat_template;
+    const specialTokens = {
+      bos_token: tokenText(settings.bos_token),
+      eos_token: tokenText(settings.eos_token),
+    };
+    const generation = await files("generation_config.json");
+    const declared = [
+      specialTokens.eos_token && tokenizer.token_to_id(specialTokens.eos_token),
+      generation && (await readJson("generation_config.json", generation)).eos_token_id,
+      (await requireJson(files, "config.json")).eos_token_id,
+    ];
+    const endTokens = [...new Set(declared.flat().filter((id) => typeof id === "number"))];
+    if (!endTokens.length) throw new Error("The model declares no end token.");
+    const chat = typeof template === "string" ? new Template(template) : undefined;
+    return new ChatTokenizer(tokenizer, chat, specialTokens, endTokens);
+  }
+
+  encodeText(text: string): number[] {
+    return this.tokenizer.encode(text, { add_special_tokens: false }).ids;
+  }
+
+  encodeChat(messages: Message[]): number[] {
+    if (!this.template) throw new Error("The model has no chat template; use an instruct model.");
+    const variables = { messages, add_generation_prompt: true, ...this.specialTokens };
+    return this.encodeText(this.template.render(variables));
+  }
+
+  encodeReply(text: string): number[] {
+    return [...this.encodeText(text), this.endTokens[0]];
+  }
+
+  decode(tokens: number[]): string {
+    if (!tokens.length) return "";
+    return this.tokenizer.decode(tokens, { clean_up_tokenization_spaces: false });
+  }
+}

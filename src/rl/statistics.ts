@@ -1,0 +1,24 @@
+export const sum = (values: readonly number[]): number =>
+  values.reduce((total, value) => total + value, 0);
+
+/** NaN for no values. */
+export const mean = (values: readonly number[]): number => sum(values) / values.length;
+
+export const share = <Item>(items: readonly Item[], holds: (item: Item) => boolean): number =>
+  items.filter(holds).length / items.length;
+
+/** With Bessel's correction; zero for one value. */
+export function standardDeviation(values: readonly number[]): number {
+  const centre = mean(values);
+  return Math.sqrt(
+    sum(values.map((value) => (value - centre) ** 2)) / Math.max(values.length - 1, 1),
+  );
+}
+
+/** Wilson's 95% interval for a share of `count` trials. */
+export function interval(rate: number, count: number): [number, number] {
+  const spread = 1.959964 ** 2 / count;
+  const centre = (rate + spread / 2) / (1 + spread);
+  const half = Math.sqrt(spread * rate * (1 - rate) + spread ** 2 / 4) / (1 + spread);
+  return [Math.max(0, centre - half), Math.min(1, centre + half)];
+}

@@ -1,0 +1,39 @@
+import type { Progress } from "./records.ts";
+import type { Settings } from "./settings.ts";
+
+/** How much an earlier step still counts after each new one. Problems grow, so steps slow down. */
+const MEMORY = 0.95;
+
+export function formatDuration(seconds: number): string {
+  if (seconds < 90) return `${Math.round(seconds)} s`;
+  return seconds < 5400 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
+}
+
+/** Estimates the time left from the steps timed so far. */
+export class Pace {
+  private seconds = 0;
+  private count = 0;
+  private started = performance.now();
+
+  constructor(private readonly settings: Settings) {}
+
+  /** Time that passed in a pause does not count. */
+  skip(milliseconds: number): void {
+    this.started += milliseconds;
+  }
+
+  /** Call it at each commit. Returns the seconds left, once there is a typical step to go by. */
+  lap({ step, warmupLosses }: Progress): number | undefined {
+    const seconds = (performance.now() - this.started) / 1000;
+    this.started = performance.now();
+    // The first warm-up step and step 0 are mostly evaluation.
+    if (step > 1 || (step === 0 && warmupLosses.length > 1)) {
+      this.seconds = this.seconds * MEMORY + seconds;
+      this.count = this.count * MEMORY + 1;
+    } else this.seconds = this.count = 0;
+    if (!this.count) return undefined;
+    const { steps, warmupSteps } = this.settings;
+    const left = step === 0 ? warmupSteps - warmupLosses.length : steps + 1 - step;
+    return (this.seconds / this.count) * left;
+  }
+}

@@ -1,0 +1,58 @@
+import type { Tuning } from "../gpu/tuning.ts";
+import type { Group, MethodState, Metrics } from "../methods/method.ts";
+import type { AdapterSnapshot, EngineInfo } from "../model/engine.ts";
+import type { Settings } from "./settings.ts";
+
+/** The version of all that a run stores. docs/formats.md describes it. */
+export const RUN_FORMAT = 1;
+
+/** Fixed when a run starts. */
+export interface RunRecord extends EngineInfo {
+  format: number;
+  versions: { stretchlab: string };
+  createdAt: string;
+  settings: Settings;
+  tuning: Tuning;
+}
+
+export interface MetricsRow extends Metrics {
+  step: number;
+  /** Sampled so far in self-play, probes included and evaluation not. */
+  tokens: number;
+}
+
+export interface StepRecord {
+  row: MetricsRow;
+  groups: Group[];
+}
+
+export interface Progress {
+  /** The next step. Step 0, the first evaluation, follows the warm-up. */
+  step: number;
+  tokens: number;
+  /** One for each warm-up step taken. */
+  warmupLosses: number[];
+  /** Of the model before its warm-up. */
+  rawAccuracy?: number;
+}
+
+/** All that is needed to go on exactly as an unbroken run would. */
+export interface Checkpoint extends MethodState {
+  progress: Progress;
+  adapter: Required<AdapterSnapshot>;
+}
+
+/** One run's place in IndexedDB or on disk. */
+export interface RunStore {
+  /** Stores the checkpoint and the step that led to it, both or neither. */
+  commit(checkpoint: Checkpoint, step?: StepRecord): Promise<void>;
+}
+
+export function checkFormat({ format }: { format?: unknown }): void {
+  if (typeof format !== "number") throw new Error("This is not a Stretchlab run.");
+  if (format > RUN_FORMAT) {
+    throw new Error(
+      `This run has format ${format}, from a newer Stretchlab; this one reads up to ${RUN_FORMAT}.`,
+    );
+  }
+}

@@ -1,0 +1,45 @@
+import { afterAll, expect } from "vitest";
+import { openDawn } from "../../src/cli/dawn.ts";
+import { folderFiles } from "../../src/cli/model-files.ts";
+import { HARDWARE, SOFTWARE } from "../../src/gpu/tuning.ts";
+import { openCheckpoint } from "../../src/model/checkpoint.ts";
+import { GpuEngine } from "../../src/model/gpu-engine.ts";
+
+export const gpu = await openDawn();
+afterAll(() => gpu.device.destroy());
+
+/** Every variant of the kernels runs on whatever adapter there is. */
+export const DEVICES = [
+  ["software tuning", { gpu, tuning: SOFTWARE }],
+  ["hardware tuning", { gpu, tuning: HARDWARE }],
+];
+
+/** The norm of the difference over the norm of `expected`. It fails on anything not finite. */
+export function relativeError(actual, expected) {
+  expect(actual.length).toBe(expected.length);
+  expect(actual.length).toBeGreaterThan(0);
+  let difference = 0;
+  let size = 0;
+  for (let index = 0; index < actual.length; index++) {
+    difference += (actual[index] - expected[index]) ** 2;
+    size += expected[index] ** 2;
+  }
+  expect(Number.isFinite(difference), "all values are finite").toBe(true);
+  return Math.sqrt(difference / (size || 1));
+}
+
+export function largestGap(actual, expected) {
+  relativeError(actual, expected);
+  return Math.max(...actual.map((value, index) => Math.abs(value - expected[index])));
+}
+
+/** An engine on one of the tiny random models, which have no tokenizer. */
+export async function tinyEngine(device, name, { endTokens = [], source, ...options } = {}) {
+  const tensors = source ?? (await openCheckpoint(folderFiles(`test/fixtures/${name}`)));
+  const tokenizer = { endTokens, decode: (tokens) => tokens.join(" ") };
+  return GpuEngine.load(device, tensors, tokenizer, {
+    precision: "f32",
+    workspaceBytes: 2 ** 28,
+    ...options,
+  });
+}

@@ -1,0 +1,153 @@
+"""Writes what PyTorch, transformers and PEFT compute, for the tests to compare with.
+
+    python tools/fixtures.py tiny     # random models with ragged shapes: logits, gradients, ten steps
+    python tools/fixtures.py text     # token ids and log-probabilities of real checkpoints
+"""
+
+import json
+import sys
+from pathlib import Path
+
+import torch
+from peft import LoraConfig, get_peft_model, get_peft_model_state_dict
+from safetensors.torch import save_file
+from transformers import AutoModelForCausalLM, AutoTokenizer, LlamaConfig, LlamaForCausalLM
+
+ROOT = Path(__file__).parent.parent
+FIXTURES = ROOT / "test" / "fixtures"
+TEMPERATURE = 1.3
+OPTIMIZER = {"learningRate": 3e-3, "maxGradNorm": 0.5, "weightDecay": 0.1}
+TINY_MODELS = {
+    "tied": {
+        "rank": 4,
+        "config": {
+            "vocab_size": 67,
+            "hidden_size": 48,
+            "intermediate_size": 76,
+            "num_attention_heads": 6,
+            "num_key_value_heads": 2,
+            "tie_word_embeddings": True,
+        },
+    },
+    "untied": {
+        "rank": 16,
+        "config": {
+            "vocab_size": 42,
+            "hidden_size": 36,
+            "intermediate_size": 40,
+            "num_attention_heads": 2,
+            "num_key_value_heads": 2,
+            "head_dim": 16,
+            "tie_word_embeddings": False,
+        },
+    },
+}
+REAL_MODELS = {
+    "starter": str(ROOT / "public" / "models" / "optimize"),
+    "smollm2": "HuggingFaceTB/SmolLM2-135M-Instruct",
+}
+TEXTS = [
+    "A farm plants wheat, corn and oats on at most 90 acres. The corn must not exceed 12 acres.",
+    "Maximize\n 5 tea + 3 soup\nSubject To\n tea - 2 soup >= 0\nEnd",
+    "  naïve café — 日本語 🙂\tit's 12,345.67\r\n\n<|im_end|><|end|> ",
+]
+
+
+def token_logprobs(model, prompt, completion, temperature):
+    logits = model(torch.tensor([prompt + completion])).logits[0, len(prompt) - 1 : -1]
+    return (logits / temperature).log_softmax(-1)[range(len(completion)), completion]
+
+
+def draw_sequences(vocabulary):
+    """Groups with shared prompts, shared beginnings, a duplicate and a one-token prompt."""
+
+    def tokens(count):
+        return torch.randint(vocabulary, (count,)).tolist()
+
+    opening = tokens(5)
+    sequences = []
+    for prompt in (opening + tokens(14), opening + tokens(33), tokens(1)):
+        first = tokens(17)
+        for completion in (first, first, first[:6] + tokens(9), first[:3], tokens(1), tokens(23)):
+            weights = (torch.randn(len(completion)) / 20).tolist()
+            sequences.append({"prompt": prompt, "completion": completion, "weights": weights})
+    return sequences
+
+
+def write_tiny(name, rank, config):
+    torch.manual_seed(0)
+    folder = FIXTURES / name
+    base = LlamaForCausalLM(
+        LlamaConfig(num_hidden_layers=2, initializer_range=0.15, rms_norm_eps=1e-5, **config)
+    )
+    for weight in base.parameters():
+        if weight.ndim == 1:
+            weight.data.uniform_(0.5, 1.5)
+    base.save_pretrained(folder)
+    (folder / "generation_config.json").unlink()
+    lora = LoraConfig(r=rank, lora_alpha=2 * rank, target_modules="all-linear")
+    model = get_peft_model(base, lora)
+    trained = {key: weight for key, weight in model.named_parameters() if weight.requires_grad}
+    for key, weight in trained.items():
+        if "lora_B" in key:
+            weight.data.normal_(0, 0.05)
+    save_file(get_peft_model_state_dict(model), folder / "adapter.safetensors")
+
+    sequences = draw_sequences(config["vocab_size"])
+    probe = sequences[0]["prompt"]
+    logits = model(torch.tensor([probe])).logits[0]
+    optimizer = torch.optim.AdamW(
+        trained.values(), lr=OPTIMIZER["learningRate"], weight_decay=OPTIMIZER["weightDecay"]
+    )
+    steps = []
+    for step in range(10):
+        loss = -sum(
+            torch.tensor(row["weights"])
+            @ token_logprobs(model, row["prompt"], row["completion"], TEMPERATURE)
+            for row in sequences
+        )
+        loss.backward()
+        if step == 0:
+            gradients = {key.replace(".default", ""): w.grad.clone() for key, w in trained.items()}
+            save_file(gradients, folder / "gradients.safetensors")
+        norm = torch.nn.utils.clip_grad_norm_(trained.values(), OPTIMIZER["maxGradNorm"])
+        optimizer.step()
+        optimizer.zero_grad()
+        steps.append({"loss": loss.item(), "gradNorm": norm.item()})
+    save_file(get_peft_model_state_dict(model), folder / "trained.safetensors")
+    expected = {
+        "shape": {"rank": rank, "alpha": 2 * rank},
+        "temperature": TEMPERATURE,
+        "optimizer": OPTIMIZER,
+        "sequences": sequences,
+        "probe": probe,
+        "logits": [[round(value, 6) for value in row] for row in logits.tolist()],
+        "steps": steps,
+    }
+    (folder / "expected.json").write_text(json.dumps(expected) + "\n")
+
+
+@torch.no_grad()
+def write_text(name, source):
+    tokenizer = AutoTokenizer.from_pretrained(source)
+    model = AutoModelForCausalLM.from_pretrained(source, dtype=torch.float32)
+    texts = []
+    for text in TEXTS:
+        tokens = tokenizer.encode(text, add_special_tokens=False)
+        logprobs = token_logprobs(model, tokens[:1], tokens[1:], 1).tolist()
+        texts.append({"text": text, "tokens": tokens, "logprobs": logprobs})
+    messages = [{"role": "user", "content": TEXTS[0]}]
+    chat = tokenizer.apply_chat_template(messages, add_generation_prompt=True, return_dict=False)
+    expected = {"texts": texts, "chat": {"messages": messages, "tokens": chat}}
+    (FIXTURES / f"{name}.json").write_text(json.dumps(expected) + "\n")
+
+
+if __name__ == "__main__":
+    if sys.argv[1:] == ["tiny"]:
+        for model_name, tiny in TINY_MODELS.items():
+            write_tiny(model_name, **tiny)
+    elif sys.argv[1:] == ["text"]:
+        for model_name, model_source in REAL_MODELS.items():
+            write_text(model_name, model_source)
+    else:
+        sys.exit(__doc__)

@@ -1,0 +1,13 @@
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  base: "./",
+  worker: { format: "es" },
+  test: {
+    globalSetup: "test/support/setup.ts",
+    // A software adapter takes every core, so files run one after another.
+    fileParallelism: false,
+    testTimeout: 600_000,
+    hookTimeout: 600_000,
+  },
+});

@@ -1,0 +1,4 @@
+import { expose } from "comlink";
+import { VerifierHost } from "../src/domains/verifier-host.ts";
+
+expose(new VerifierHost());
