@@ -2,6 +2,8 @@ import { defineConfig } from "vitest/config";
 
 export default defineConfig({
   base: "./",
+  // A missing file is a 404, never the page itself.
+  appType: "mpa",
   worker: { format: "es" },
   test: {
     globalSetup: "test/support/setup.ts",

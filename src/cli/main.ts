@@ -1,14 +1,10 @@
 import { Command, InvalidArgumentError } from "commander";
 import { description, version } from "../../package.json";
 import { PRESETS } from "../methods/presets.ts";
+import { messageOf } from "../run/format.ts";
+import { readValue } from "../run/settings.ts";
 import { evaluateCommand, scoreCommand } from "./measure.ts";
 import { train } from "./train.ts";
-
-/** A number or a truth value where the text is one, else the text. The settings check the rest. */
-function readValue(text: string): unknown {
-  if (text === "true" || text === "false") return text === "true";
-  return text.trim() && Number.isFinite(Number(text)) ? Number(text) : text;
-}
 
 function addSetting(assignment: string, earlier: object = {}): object {
   const [, key, value] = /^([^=]+)=(.*)$/s.exec(assignment) ?? [];
@@ -51,6 +47,6 @@ measurement("score", "print a text's token ids and their log-probabilities")
 try {
   await program.parseAsync();
 } catch (error) {
-  console.error(`error: ${error instanceof Error ? error.message : error}`);
+  console.error(`error: ${messageOf(error)}`);
   process.exitCode = 1;
 }

@@ -6,10 +6,11 @@ import type { AdapterSnapshot } from "../model/engine.ts";
 import { PEFT_CONFIG, PEFT_WEIGHTS, readPeftConfig } from "../model/peft.ts";
 import { sum } from "../rl/statistics.ts";
 import { type Accuracy, evaluate } from "../run/evaluation.ts";
+import { percent } from "../run/format.ts";
 import { resolveSettings } from "../run/settings.ts";
 import type { Workers } from "../run/workers.ts";
 import { resolveModel } from "./model-files.ts";
-import { announce, percent, withWorkers } from "./session.ts";
+import { announce, withWorkers } from "./session.ts";
 
 interface Options extends Record<string, unknown> {
   adapter?: string;

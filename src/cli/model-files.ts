@@ -4,8 +4,8 @@ import { isAbsolute, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { ModelFiles } from "../model/checkpoint.ts";
 import type { ReportProgress } from "../model/engine-host.ts";
-import { HUB_URL, isHubId, type ModelLocation, STARTER } from "../model/location.ts";
-import { type FileCache, hubFiles } from "../model/remote-files.ts";
+import { hubFolder, isHubId, type ModelLocation, STARTER } from "../model/location.ts";
+import { cachedFiles, type FileCache } from "../model/remote-files.ts";
 import { writeWhole } from "../store/files.ts";
 
 export const folderFiles =
@@ -36,10 +36,9 @@ export function resolveModel(model: string): string {
 export function openFiles({ model, domain }: ModelLocation, report: ReportProgress): ModelFiles {
   if (model === STARTER) return folderFiles(starterFolder(domain));
   if (isAbsolute(model)) return folderFiles(model);
-  const { HF_ENDPOINT = HUB_URL, XDG_CACHE_HOME = join(homedir(), ".cache") } = process.env;
-  return hubFiles(
-    HF_ENDPOINT.replace(/\/$/, ""),
-    model,
+  const { HF_ENDPOINT, XDG_CACHE_HOME = join(homedir(), ".cache") } = process.env;
+  return cachedFiles(
+    hubFolder(model, HF_ENDPOINT),
     folderCache(join(XDG_CACHE_HOME, "stretchlab")),
     report,
   );

@@ -31,5 +31,3 @@ export function announce({ device, parameters, precision }: EngineInfo): void {
     `${(parameters / 1e6).toFixed(1)}M parameters in ${precision} on ${device.name}${kind}.`,
   );
 }
-
-export const percent = (share: number): string => `${(100 * share).toFixed(1)}%`;

@@ -1,11 +1,12 @@
 import { join } from "node:path";
 import { Coordinator, describeRun, type RunEvent } from "../run/coordinator.ts";
-import { formatDuration, Pace } from "../run/pace.ts";
+import { formatDuration, percent } from "../run/format.ts";
+import { Pace } from "../run/pace.ts";
 import { resolveSettings, type Settings } from "../run/settings.ts";
 import type { Workers } from "../run/workers.ts";
 import { FolderStore } from "../store/folder.ts";
 import { resolveModel } from "./model-files.ts";
-import { announce, percent, withWorkers } from "./session.ts";
+import { announce, withWorkers } from "./session.ts";
 
 export interface TrainOptions extends Record<string, unknown> {
   out?: string;

@@ -1,3 +1,4 @@
+import { type AdapterSummary, requestAdapter, summarize } from "./adapter-summary.ts";
 import { type KernelParameters, ShaderLibrary } from "./shaders.ts";
 
 export interface Binding {
@@ -15,11 +16,6 @@ export interface Dispatch {
   grid: readonly [number, number?];
   /** Roughly, for keeping each submit short. */
   flops?: number;
-}
-
-export interface AdapterSummary {
-  name: string;
-  software: boolean;
 }
 
 /** Windows resets a GPU that is busy for 2 s. This is about 100 ms of a weak one. */
@@ -46,12 +42,9 @@ export class Gpu {
 
   /** `sources` are the files of `shaders/`, by their path there without the extension. */
   static async open(entryPoint: GPU, sources: Record<string, string>): Promise<Gpu> {
-    const adapter = await entryPoint.requestAdapter({ powerPreference: "high-performance" });
+    const adapter = await requestAdapter(entryPoint);
     if (!adapter) throw new Error("WebGPU found no adapter.");
-    const { vendor, architecture, description, isFallbackAdapter } = adapter.info;
-    const name = description || `${vendor} ${architecture}`.trim() || "an unnamed adapter";
-    const summary = { name, software: isFallbackAdapter };
-    return new Gpu(await adapter.requestDevice(), summary, sources, entryPoint);
+    return new Gpu(await adapter.requestDevice(), summarize(adapter), sources, entryPoint);
   }
 
   get maxBindingBytes(): number {

@@ -35,6 +35,8 @@ export interface AttemptGroup {
   /** Probes measure a proposal, attempts are trained on, and evaluation is on held-out problems. */
   kind: "probes" | "attempts" | "evaluation";
   prompt: string;
+  /** The part of the prompt that the Scaffolder or the generator wrote. */
+  proposal: string;
   level: number;
   solution: string;
   attempts: Attempt[];

@@ -27,7 +27,7 @@ export async function solve(
     groups.map((group) => group.map(({ text }) => text)),
   );
   return problems.map((problem, index) => {
-    const { prompt, level, solution } = problem;
+    const { prompt, proposal, level, solution } = problem;
     const rollouts = groups[index];
     // An answer that never ends is not rewarded, or running on would cost the Learner nothing.
     const attempts = rollouts.map(({ text, finished }, attempt) => ({
@@ -36,7 +36,7 @@ export async function solve(
         ? verdicts[index][attempt]
         : { correct: false, reason: "It was cut off at the token limit." }),
     }));
-    const group = { kind, prompt, level, solution, attempts };
+    const group = { kind, prompt, proposal, level, solution, attempts };
     return { problem, rollouts, group, passRate: share(attempts, ({ correct }) => correct) };
   });
 }

@@ -1,7 +1,8 @@
 /** The model setting that means the domain's own starter model. */
 export const STARTER = "starter";
 
-export const HUB_URL = "https://huggingface.co";
+export const hubFolder = (id: string, hub = "https://huggingface.co"): string =>
+  `${hub.replace(/\/$/, "")}/${id}/resolve/main`;
 
 export const isHubId = (model: string): boolean => /^\w[\w.-]*\/\w[\w.-]*$/.test(model);
 

@@ -8,10 +8,7 @@ export interface FileCache {
 }
 
 /** The file's bytes; none if it is not there. */
-export async function download(
-  url: string,
-  report: ReportProgress,
-): Promise<ReadableStream<Uint8Array>> {
+async function download(url: string, report: ReportProgress): Promise<ReadableStream<Uint8Array>> {
   const response = await fetch(url).catch(() => {
     throw new Error(`Could not reach ${url}. Check the network.`);
   });
@@ -43,11 +40,11 @@ export async function download(
   );
 }
 
-/** A hub repository. A file that is not there is cached as empty, so a second load needs no network. */
-export const hubFiles =
-  (hubUrl: string, id: string, cache: FileCache, report: ReportProgress): ModelFiles =>
+/** The files under a URL. A file that is not there is cached as empty, so a second load needs no network. */
+export const cachedFiles =
+  (folderUrl: string, cache: FileCache, report: ReportProgress): ModelFiles =>
   async (name) => {
-    const url = `${hubUrl}/${id}/resolve/main/${name}`;
+    const url = `${folderUrl}/${name}`;
     let file = await cache.get(url);
     if (!file) {
       await cache.put(url, await download(url, report)).catch((error: Error) => {

@@ -4,11 +4,6 @@ import type { Settings } from "./settings.ts";
 /** How much an earlier step still counts after each new one. Problems grow, so steps slow down. */
 const MEMORY = 0.95;
 
-export function formatDuration(seconds: number): string {
-  if (seconds < 90) return `${Math.round(seconds)} s`;
-  return seconds < 5400 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
-}
-
 /** Estimates the time left from the steps timed so far. */
 export class Pace {
   private seconds = 0;

@@ -49,8 +49,20 @@ function parse(values: Record<string, unknown>): Settings {
   );
 }
 
-/** Defaults, then the kind of model, then the preset, then the user's choices. */
-export function resolveSettings(choices: Record<string, unknown>): Settings {
-  const { model, preset } = parse(choices);
-  return parse({ ...(model === STARTER ? {} : PRETRAINED), ...PRESETS[preset], ...choices });
+/** What is left to the defaults depends on the kind of model, and on the preset. */
+export function defaultsFor({
+  model = STARTER,
+  preset = "stretch",
+}: Record<string, unknown>): Settings {
+  const chosen = parse({ preset }).preset;
+  return parse({ ...(model === STARTER ? {} : PRETRAINED), ...PRESETS[chosen], preset });
+}
+
+export const resolveSettings = (choices: Record<string, unknown>): Settings =>
+  parse({ ...defaultsFor(choices), ...choices });
+
+/** A number or a truth value where the text is one, else the text. The settings check the rest. */
+export function readValue(text: string): unknown {
+  if (text === "true" || text === "false") return text === "true";
+  return text.trim() && Number.isFinite(Number(text)) ? Number(text) : text;
 }

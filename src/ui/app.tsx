@@ -1,0 +1,79 @@
+import type { AdapterSummary } from "../gpu/adapter-summary.ts";
+import { Accuracy } from "./accuracy.tsx";
+import { Controls, Runs, Scrubber } from "./controls.tsx";
+import { shownSettings } from "./dials.tsx";
+import { Duel } from "./duel.tsx";
+import type { Selection } from "./selection.ts";
+import type { Session } from "./session.ts";
+import { Zones } from "./zones.tsx";
+
+export interface ViewProps {
+  session: Session;
+  selection: Selection;
+  /** The planned number. */
+  steps: number;
+}
+
+function NoWebGpu() {
+  return (
+    <div class="notice" role="alert">
+      <strong>This browser offers no WebGPU, which training needs.</strong>
+      <ul>
+        {!isSecureContext && <li>Open this page over https or from localhost.</li>}
+        <li>Use a current Chrome, Edge, Safari or Firefox, with hardware acceleration on.</li>
+        <li>
+          On Linux, turn on <code>chrome://flags/#enable-unsafe-webgpu</code> and{" "}
+          <code>#enable-vulkan</code> in Chrome, and restart it.
+        </li>
+        <li>
+          Or train on the command line, which also runs without a GPU:{" "}
+          <code>npm run -s cli -- train --out runs/first</code>
+        </li>
+      </ul>
+    </div>
+  );
+}
+
+export function App({
+  session,
+  selection,
+  adapter,
+}: Omit<ViewProps, "steps"> & { adapter?: AdapterSummary }) {
+  const view = {
+    session,
+    selection,
+    steps: Math.max(0, Number(shownSettings(session).steps) || 0),
+  };
+  return (
+    <>
+      <header class="masthead">
+        <h1>Stretchlab</h1>
+        <p>A small language model writes its own problems and learns from them, in this tab.</p>
+        <Runs session={session} />
+      </header>
+      <main>
+        {!adapter && <NoWebGpu />}
+        <Controls session={session} canTrain={Boolean(adapter)} />
+        {session.error.value && (
+          <p class="notice" role="alert">
+            {session.error.value}
+            {session.rows.value.length > 0 &&
+              " The finished steps are safe, and Train goes on from them."}
+          </p>
+        )}
+        <Scrubber {...view} />
+        <Accuracy {...view} />
+        <Zones {...view} />
+        <Duel {...view} />
+      </main>
+      {adapter && (
+        <footer>
+          Runs on {adapter.name}
+          {adapter.software &&
+            ", a software adapter: it computes on the CPU, far slower than a GPU"}
+          . Nothing is sent anywhere.
+        </footer>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,144 @@
+import type { Phase } from "../methods/method.ts";
+import { STARTER } from "../model/location.ts";
+import { isFinished, isWarmingUp } from "../run/coordinator.ts";
+import { formatDuration, percent } from "../run/format.ts";
+import { Dials, MODELS, shownSettings } from "./dials.tsx";
+import type { Selection } from "./selection.ts";
+import type { Session } from "./session.ts";
+
+const PHASES: Record<Phase, string> = {
+  "warm-up": "both roles study generated examples",
+  propose: "the Scaffolder writes problems",
+  probe: "the Learner probes them",
+  attempt: "the Learner attempts problems",
+  update: "the LoRA is updated",
+  replay: "golden replay",
+  evaluate: "measuring held-out accuracy",
+};
+
+function status({ run, progress, loading, busy, goal, phase }: Session): string {
+  if (loading.value) return `${loading.value.activity}: ${percent(loading.value.share, 0)}`;
+  if (!run.value) return busy.value ? "Starting…" : "Ready.";
+  const { settings } = run.value.record;
+  if (isFinished(progress.value, settings)) return `Finished ${settings.steps} steps.`;
+  const [stage, done, total] = isWarmingUp(progress.value, settings)
+    ? ["Warm-up", progress.value.warmupLosses.length, settings.warmupSteps]
+    : ["Step", progress.value.step - 1, settings.steps];
+  if (!busy.value) return `Paused after ${stage.toLowerCase()} ${Math.max(done, 0)} of ${total}.`;
+  if (goal.value === "pause") return "Pausing…";
+  return phase.value ? `${stage} ${done + 1} of ${total}: ${PHASES[phase.value]}` : "Starting…";
+}
+
+/** The size of a new run and its time on this device, or the time left. */
+function cost(session: Session): string {
+  if (session.run.value) {
+    return session.secondsLeft.value ? `${formatDuration(session.secondsLeft.value)} left` : "";
+  }
+  const { model, steps } = shownSettings(session);
+  const seconds = model === STARTER && Number(steps) * (session.starterStepSeconds.value ?? 0);
+  return [MODELS[String(model)]?.size, seconds && `about ${formatDuration(seconds)}`]
+    .filter(Boolean)
+    .join(" · ");
+}
+
+export function Controls({ session, canTrain }: { session: Session; canTrain: boolean }) {
+  const run = session.run.value;
+  const going = session.goal.value !== "pause";
+  const ended =
+    !canTrain || (run !== undefined && isFinished(session.progress.value, run.record.settings));
+  return (
+    <section class="panel wide controls" aria-label="Controls">
+      <div class="buttons">
+        <button
+          type="button"
+          id="train"
+          class="primary"
+          disabled={ended}
+          onClick={() => session.pursue(going ? "pause" : "train")}
+        >
+          {going ? "Pause" : "Train"}
+          <small>{cost(session)}</small>
+        </button>
+        <button type="button" disabled={ended || going} onClick={() => session.pursue("step")}>
+          Step
+        </button>
+      </div>
+      <Dials session={session} />
+    </section>
+  );
+}
+
+export function Scrubber({
+  session,
+  selection,
+  steps,
+}: {
+  session: Session;
+  selection: Selection;
+  steps: number;
+}) {
+  const last = selection.last.value;
+  const step = Math.max(selection.step.value, 0);
+  return (
+    <div class="scrubber">
+      <p id="status">{status(session)}</p>
+      <label>
+        Showing step <output>{step}</output>
+        <input
+          type="range"
+          min={0}
+          max={steps}
+          value={step}
+          disabled={last < 1}
+          style={{ "--done": percent(Math.max(last, 0) / (steps || 1)) }}
+          onInput={({ currentTarget }) => {
+            currentTarget.valueAsNumber = Math.min(currentTarget.valueAsNumber, last);
+            selection.pinned.value =
+              currentTarget.valueAsNumber < last ? currentTarget.valueAsNumber : undefined;
+          }}
+        />
+      </label>
+      <button
+        type="button"
+        disabled={selection.pinned.value === undefined}
+        onClick={() => selection.open(undefined, selection.view.value)}
+      >
+        Newest
+      </button>
+    </div>
+  );
+}
+
+export function Runs({ session }: { session: Session }) {
+  const run = session.run.value;
+  const runs = session.runs.value;
+  if (!runs.length) return null;
+  return (
+    <fieldset class="runs" disabled={session.busy.value}>
+      <select
+        aria-label="Run"
+        value={run?.id ?? ""}
+        onChange={({ currentTarget }) =>
+          session.show(runs.find(({ id }) => String(id) === currentTarget.value))
+        }
+      >
+        {!run && <option value="">A new run</option>}
+        {runs.map(({ id, record: { settings } }) => (
+          <option key={id} value={id}>
+            Run {id}: {settings.preset}, seed {settings.seed}
+          </option>
+        ))}
+      </select>
+      <button type="button" disabled={!run} onClick={() => session.show()}>
+        New run
+      </button>
+      <button
+        type="button"
+        disabled={!run}
+        onClick={() => run && confirm(`Delete run ${run.id} for good?`) && session.deleteRun(run)}
+      >
+        Delete
+      </button>
+    </fieldset>
+  );
+}

@@ -1,0 +1,110 @@
+import type { Attempt, AttemptGroup, Proposal, ProposalGroup } from "../methods/method.ts";
+import { zoneOf } from "../rl/zones.ts";
+import { percent } from "../run/format.ts";
+import { ZONE_NAMES } from "./zones.tsx";
+
+function Advantage({ value }: { value?: number }) {
+  if (value === undefined) return null;
+  return (
+    <span
+      class="advantage"
+      title="The update makes this more likely if positive, and less if negative"
+    >
+      advantage {value > 0 ? "+" : value < 0 ? "−" : ""}
+      {Math.abs(value).toFixed(2)}
+    </span>
+  );
+}
+
+/** In a wrong answer, the lines that the true solution lacks are marked. */
+function AttemptCard({ attempt, solution }: { attempt: Attempt; solution: string }) {
+  const { text, correct, reason, advantage } = attempt;
+  const trueLines = new Set(solution.split("\n").map((line) => line.trim()));
+  return (
+    <li class={`card ${correct ? "right" : "wrong"}`}>
+      <header>
+        <strong>{correct ? "✓ Right" : "✗ Wrong"}</strong>
+        <Advantage value={advantage} />
+      </header>
+      <pre>
+        {text
+          .split("\n")
+          .map((line) => [
+            correct || trueLines.has(line.trim()) ? line : <mark>{line}</mark>,
+            "\n",
+          ])}
+      </pre>
+      <p>{reason}</p>
+    </li>
+  );
+}
+
+export function AttemptsOnProblem({ group }: { group: AttemptGroup }) {
+  const { prompt, proposal, solution, attempts, level } = group;
+  const at = prompt.lastIndexOf(proposal);
+  const right = attempts.filter(({ correct }) => correct).length;
+  const noSignal = attempts.every(({ advantage }) => advantage === 0);
+  return (
+    <div class="duel">
+      <div class="problem">
+        <h3>
+          The problem <span>level {level}</span>
+        </h3>
+        <p>
+          {prompt.slice(0, at)}
+          <mark>{proposal}</mark>
+          {prompt.slice(at + proposal.length)}
+        </p>
+        <p class="about">
+          {right} of {attempts.length} right.
+          {noSignal && " Equal rewards give no signal, so this problem changed nothing."}
+        </p>
+        <details>
+          <summary>The true solution</summary>
+          <pre>{solution}</pre>
+        </details>
+      </div>
+      <ul class="cards">
+        {attempts.map((attempt, index) => (
+          <AttemptCard key={index} attempt={attempt} solution={solution} />
+        ))}
+      </ul>
+    </div>
+  );
+}
+
+function ProposalCard({ proposal }: { proposal: Proposal }) {
+  const { text, passRate, reason, reward, advantage } = proposal;
+  const zone = passRate === undefined ? undefined : zoneOf(passRate);
+  return (
+    <li class={`card ${zone ?? "invalid"}`}>
+      <header>
+        <strong>{zone ? ZONE_NAMES[zone] : "Invalid"}</strong>
+        <Advantage value={advantage} />
+      </header>
+      <blockquote>{text}</blockquote>
+      <p>
+        {reason ?? `Solved ${percent(passRate ?? 0, 0)} of the time.`} Reward {reward.toFixed(2)}.
+      </p>
+    </li>
+  );
+}
+
+export function ProposalsOnContext({ group }: { group: ProposalGroup }) {
+  return (
+    <div class="duel">
+      <div class="problem">
+        <h3>The context</h3>
+        <p>{group.prompt}</p>
+        <p class="about">
+          The Scaffolder earns most for a problem that the Learner solves at the target rate.
+        </p>
+      </div>
+      <ul class="cards">
+        {group.proposals.map((proposal, index) => (
+          <ProposalCard key={index} proposal={proposal} />
+        ))}
+      </ul>
+    </div>
+  );
+}
