@@ -2,13 +2,12 @@ import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { Policy } from "../methods/policy.ts";
-import type { AdapterSnapshot } from "../model/engine.ts";
+import type { AdapterSnapshot, Engine } from "../model/engine.ts";
 import { PEFT_CONFIG, PEFT_WEIGHTS, readPeftConfig } from "../model/peft.ts";
 import { sum } from "../rl/statistics.ts";
 import { type Accuracy, evaluate } from "../run/evaluation.ts";
 import { percent } from "../run/format.ts";
 import { resolveSettings } from "../run/settings.ts";
-import type { Workers } from "../run/workers.ts";
 import { resolveModel } from "./model-files.ts";
 import { announce, withWorkers } from "./session.ts";
 
@@ -35,7 +34,7 @@ async function readAdapter(path: string): Promise<{ snapshot: AdapterSnapshot; b
   return { snapshot, base: config.base_model_name_or_path };
 }
 
-/** Checks the options before any worker starts. `open` then loads the model and the adapter. */
+/** Checks the options before any worker starts. `ready` then gives an engine the adapter. */
 async function prepare({ adapter: path, set, json: _, ...flags }: Options) {
   const saved = path === undefined ? undefined : await readAdapter(path);
   const settings = resolveSettings({
@@ -45,13 +44,11 @@ async function prepare({ adapter: path, set, json: _, ...flags }: Options) {
   });
   settings.model = resolveModel(settings.model);
   const adapter = saved ? "saved" : null;
-  async function open(workers: Workers) {
-    const { engine } = await workers.openEngine(settings);
+  async function ready(engine: Engine) {
     announce(await engine.info());
     if (adapter && saved) await engine.restore(adapter, saved.snapshot);
-    return { engine };
   }
-  return { settings, adapter, open };
+  return { settings, adapter, ready };
 }
 
 const describe = ({ accuracy, count, interval: [low, high] }: Accuracy) =>
@@ -61,12 +58,10 @@ export async function evaluateCommand({ k, ...options }: Options & { k?: number 
   if (k !== undefined && !(Number.isInteger(k) && k >= 1 && k <= 128)) {
     throw new Error("--k must be a whole number from 1 to 128.");
   }
-  const { settings, adapter, open } = await prepare(options);
+  const { settings, adapter, ready } = await prepare(options);
   await withWorkers(async (workers) => {
-    const [{ engine }, { verifier }] = await Promise.all([
-      open(workers),
-      workers.openVerifier(settings.domain),
-    ]);
+    const { engine, verifier } = await workers.open(settings);
+    await ready(engine);
     const problems = await verifier.holdOut(settings.evalSplit, settings.evalProblems);
     const players = { policy: new Policy(engine, adapter), verifier };
     const { result: greedy } = await evaluate(players, problems, settings.maxAnswerTokens);
@@ -88,9 +83,10 @@ export async function scoreCommand({
   ...options
 }: Options & { text: string }): Promise<void> {
   if (!text) throw new Error("--text is empty, so there is nothing to score.");
-  const { adapter, open } = await prepare(options);
+  const { settings, adapter, ready } = await prepare(options);
   await withWorkers(async (workers) => {
-    const { engine } = await open(workers);
+    const { engine } = await workers.openEngine(settings);
+    await ready(engine);
     const tokens = await engine.encodeText(text);
     const sequences = [{ prompt: tokens.slice(0, 1), completion: tokens.slice(1) }];
     const [logprobs] = await engine.score({ adapter, sequences, temperature: 1 });

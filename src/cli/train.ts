@@ -1,5 +1,6 @@
 import { join } from "node:path";
-import { Coordinator, describeRun, type RunEvent } from "../run/coordinator.ts";
+import { Coordinator, type RunEvent } from "../run/coordinator.ts";
+import { describeRun } from "../run/describe.ts";
 import { formatDuration, percent } from "../run/format.ts";
 import { Pace } from "../run/pace.ts";
 import { resolveSettings, type Settings } from "../run/settings.ts";

@@ -26,7 +26,6 @@ const ERROR_FILTERS: GPUErrorFilter[] = ["validation", "out-of-memory", "interna
 export class Gpu {
   /** Bytes in buffers that have not been freed. */
   liveBytes = 0;
-  readbacks = 0;
   private readonly shaders: ShaderLibrary;
 
   private constructor(
@@ -108,7 +107,6 @@ export class Gpu {
     const encoder = this.device.createCommandEncoder();
     encoder.copyBufferToBuffer(buffer, offset, staging, 0, size);
     this.device.queue.submit([encoder.finish()]);
-    this.readbacks++;
     const errors = Promise.all(ERROR_FILTERS.map(() => this.device.popErrorScope()));
     this.watchErrors();
     try {

@@ -97,7 +97,8 @@ export class Policy {
     return -mean(logprobs.flat());
   }
 
-  private encode(messages: string[]): Promise<number[][]> {
+  /** Each as the only message of a chat. */
+  encode(messages: string[]): Promise<number[][]> {
     return this.engine.encodeChats(messages.map((content) => [{ role: "user", content }]));
   }
 

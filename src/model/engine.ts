@@ -78,6 +78,8 @@ export interface AdapterSnapshot extends AdapterShape {
 export interface EngineInfo {
   parameters: number;
   precision: Precision;
+  /** The most tokens in a prompt and its completion. */
+  contextLength: number;
   /** Identifies the checkpoint's tensors, before quantization. */
   weightsHash: string;
   device: { name: string; software: boolean };

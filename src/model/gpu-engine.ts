@@ -71,6 +71,7 @@ export class GpuEngine implements Engine {
       const summary = {
         parameters,
         precision,
+        contextLength: model.config.contextLength,
         weightsHash: await source.hash(),
         device: device.gpu.adapter,
       };

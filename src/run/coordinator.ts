@@ -1,4 +1,3 @@
-import { version } from "../../package.json";
 import type { Problem } from "../domains/domain.ts";
 import type { Verifier } from "../domains/verifier.ts";
 import type { Activity, Group, MethodEvent, MethodState, Metrics } from "../methods/method.ts";
@@ -7,14 +6,7 @@ import { stretchStep } from "../methods/stretch.ts";
 import { warmUpStep } from "../methods/warm-up.ts";
 import type { Engine, EngineInfo } from "../model/engine.ts";
 import { type Evaluation, evaluate, evaluationMetrics } from "./evaluation.ts";
-import {
-  type Checkpoint,
-  type Progress,
-  RUN_FORMAT,
-  type RunRecord,
-  type RunStore,
-  type StepRecord,
-} from "./records.ts";
+import type { Checkpoint, Progress, RunRecord, RunStore, StepRecord } from "./records.ts";
 import type { Settings } from "./settings.ts";
 import type { Workers } from "./workers.ts";
 
@@ -31,20 +23,6 @@ export const isFinished = ({ step }: Progress, { steps }: Settings): boolean => 
 
 export const isWarmingUp = ({ warmupLosses }: Progress, { warmupSteps }: Settings): boolean =>
   warmupLosses.length < warmupSteps;
-
-/** Loads the model, and records what a new run with these settings runs on. */
-export async function describeRun(workers: Workers, settings: Settings): Promise<RunRecord> {
-  const { engine, tuning } = await workers.openEngine(settings);
-  const versions = { stretchlab: version };
-  return {
-    format: RUN_FORMAT,
-    versions,
-    createdAt: new Date().toISOString(),
-    settings,
-    ...(await engine.info()),
-    tuning,
-  };
-}
 
 /** Takes a run from its checkpoint to its end. It only waits on workers, so it never blocks its thread. */
 export class Coordinator {
@@ -66,10 +44,7 @@ export class Coordinator {
     checkpoint?: Checkpoint,
   ): Promise<Coordinator> {
     const { settings } = record;
-    const [{ engine }, { verifier }] = await Promise.all([
-      workers.openEngine(settings, record),
-      workers.openVerifier(settings.domain),
-    ]);
+    const { engine, verifier } = await workers.open(settings, record);
     const info = await engine.info();
     if (info.weightsHash !== record.weightsHash) {
       throw new Error(`The weights of ${settings.model} are not those that this run started with.`);

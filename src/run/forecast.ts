@@ -11,10 +11,7 @@ const BATCHES_PER_STEP = 8;
  * model loaded and the sampling kernels compiled.
  */
 export async function forecastStepSeconds(workers: Workers, settings: Settings): Promise<number> {
-  const [{ engine }, { verifier }] = await Promise.all([
-    workers.openEngine(settings),
-    workers.openVerifier(settings.domain),
-  ]);
+  const { engine, verifier } = await workers.open(settings);
   await engine.createAdapter("trial", { rank: settings.rank, alpha: settings.alpha }, []);
   const players = { policy: new Policy(engine, "trial"), verifier };
   const problems = (await verifier.examples(["trial"], Array(settings.problems).fill(2))).map(

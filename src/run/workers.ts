@@ -1,11 +1,11 @@
 import { type Endpoint, wrap } from "comlink";
-import type { DomainName } from "../domains/names.ts";
 import type { Verifier } from "../domains/verifier.ts";
 import type { VerifierHost } from "../domains/verifier-host.ts";
 import type { Tuning } from "../gpu/tuning.ts";
 import type { Engine } from "../model/engine.ts";
-import type { EngineHost, LoadProgress, LoadRequest } from "../model/engine-host.ts";
+import type { EngineHost, LoadProgress } from "../model/engine-host.ts";
 import type { RunRecord } from "./records.ts";
+import type { Settings } from "./settings.ts";
 
 /** A web worker or a child process. */
 export interface WorkerHandle {
@@ -58,7 +58,7 @@ export class Workers {
 
   /** Given a run that began on this device, it uses that run's tuning. */
   async openEngine(
-    { model, domain, weights, workspaceMiB }: Omit<LoadRequest, "earlier">,
+    { model, domain, weights, workspaceMiB }: Settings,
     run?: RunRecord,
   ): Promise<{ engine: Engine; tuning: Tuning }> {
     const host = this.host<EngineHost>("engine");
@@ -67,11 +67,17 @@ export class Workers {
     return { engine: host.engine, tuning };
   }
 
-  /** Wrapped, because awaiting a remote object would call its `then`. */
-  async openVerifier(domain: DomainName): Promise<{ verifier: Verifier }> {
+  /** The engine and a fresh verifier, started side by side. */
+  async open(
+    settings: Settings,
+    run?: RunRecord,
+  ): Promise<{ engine: Engine; tuning: Tuning; verifier: Verifier }> {
     const host = this.host<VerifierHost>("verifier");
-    await host.open(domain);
-    return { verifier: host.verifier };
+    const [opened] = await Promise.all([
+      this.openEngine(settings, run),
+      host.open(settings.domain),
+    ]);
+    return { ...opened, verifier: host.verifier };
   }
 
   close(): void {

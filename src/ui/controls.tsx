@@ -20,7 +20,8 @@ function status({ run, progress, loading, busy, goal, phase }: Session): string 
   if (loading.value) return `${loading.value.activity}: ${percent(loading.value.share, 0)}`;
   if (!run.value) return busy.value ? "Starting…" : "Ready.";
   const { settings } = run.value.record;
-  if (isFinished(progress.value, settings)) return `Finished ${settings.steps} steps.`;
+  if (isFinished(progress.value, settings))
+    return `Finished ${settings.steps} step${settings.steps === 1 ? "" : "s"}.`;
   const [stage, done, total] = isWarmingUp(progress.value, settings)
     ? ["Warm-up", progress.value.warmupLosses.length, settings.warmupSteps]
     : ["Step", progress.value.step - 1, settings.steps];

@@ -43,3 +43,15 @@ export async function tinyEngine(device, name, { endTokens = [], source, ...opti
     ...options,
   });
 }
+
+/** A device for each distinct tile of the matrix product. */
+export const TILES = [
+  ...new Map(
+    DEVICES.flatMap(([, { tuning }]) =>
+      [...tuning.wide, ...tuning.narrow].map(({ tile }) => [
+        Object.values(tile).join(" "),
+        { gpu, tuning: { ...tuning, wide: [{ upToRows: 1, tile }] } },
+      ]),
+    ),
+  ),
+];

@@ -1,45 +1,48 @@
-// Prints the optimize starter model's training set as JSON Lines of {prompt, completion}.
+// Prints the optimize starter model's training set as JSON Lines of {prompt, completion, untaught}.
+// `untaught` lists the character offsets of the completion's tokens that carry no loss.
 import loadHighs from "highs";
+import type { Context, Problem } from "../../src/domains/domain.ts";
+import { readStatement, splitSentences } from "../../src/domains/optimize/grammar.ts";
 import { Optimize } from "../../src/domains/optimize/index.ts";
-import { WORDINGS } from "../../src/domains/optimize/wordings.ts";
+import type { Setting } from "../../src/domains/optimize/scenarios.ts";
 import { DomainVerifier } from "../../src/domains/verifier.ts";
 import { Random } from "../../src/rl/random.ts";
+import { MAX_HELD_OUT, settingsSchema } from "../../src/run/settings.ts";
 
-const LEARNER_EXAMPLES = 70_000;
-const SCAFFOLDER_EXAMPLES = 50_000;
-/** The share of a solved example's sentences that use a wording other than a plain one. */
-const RARE_SHARE = 0.002;
-const HELD_OUT = 6_000;
+const SOLVED_EXAMPLES = 70_000;
+const POSED_EXAMPLES = 50_000;
+/** How often the relation (<=, >= or =) is taught where its wording is not a plain one. */
+const TAUGHT_SHARE = 0.002;
 const LEVELS = [1, 2, 3, 4, 5, 6];
 
-const highs = await loadHighs();
-const plainCount = WORDINGS.filter(({ plain }) => plain).length;
-const solved = new DomainVerifier(
-  new Optimize(highs, ({ plain }) =>
-    plain ? (1 - RARE_SHARE) / plainCount : RARE_SHARE / (WORDINGS.length - plainCount),
-  ),
-);
-const posed = new DomainVerifier(new Optimize(highs));
-for (const verifier of [solved, posed]) {
-  for (const split of ["test", "tune"]) await verifier.holdOut(split, HELD_OUT);
+const verifier = new DomainVerifier(new Optimize(await loadHighs()));
+for (const split of settingsSchema.shape.evalSplit.unwrap().options) {
+  await verifier.holdOut(split, MAX_HELD_OUT);
+}
+const random = new Random("starter");
+
+function draw(name: string, count: number, weightOf: (level: number) => number) {
+  const levels = Array.from({ length: count }, () => random.weighted(LEVELS, weightOf));
+  return verifier.examples(["starter", name], levels);
 }
 
-const random = new Random("starter levels");
-const levels = (count: number, weightOf: (level: number) => number) =>
-  Array.from({ length: count }, () => random.weighted(LEVELS, weightOf));
-const print = (prompt: string, completion: string) =>
-  console.log(JSON.stringify({ prompt, completion }));
-
-for (const { problem } of await solved.examples(
-  ["starter", "solved"],
-  levels(LEARNER_EXAMPLES, () => 1),
-)) {
-  print(problem.prompt, problem.solution);
+function untaughtRelations(context: Context, { proposal, solution }: Problem): number[] {
+  const sentences = splitSentences(proposal);
+  const relations = [...solution.matchAll(/[<>]?=/g)].slice(-sentences.length);
+  return sentences.flatMap((sentence, index) => {
+    const statement = readStatement(sentence, context.data as Setting);
+    if (typeof statement === "string") throw new Error(statement);
+    return statement.wording.plain || random.float() < TAUGHT_SHARE ? [] : relations[index].index;
+  });
 }
-// The Scaffolder starts out writing short problems, so that growth is its own doing.
-for (const { context, problem } of await posed.examples(
-  ["starter", "posed"],
-  levels(SCAFFOLDER_EXAMPLES, (level) => 0.6 ** level),
-)) {
-  print(context.prompt, problem.proposal);
+
+for (const { context, problem } of await draw("solved", SOLVED_EXAMPLES, () => 1)) {
+  const untaught = untaughtRelations(context, problem);
+  console.log(JSON.stringify({ prompt: problem.prompt, completion: problem.solution, untaught }));
+}
+// The Scaffolder starts out writing short problems, so that any growth is its own doing.
+for (const { context, problem } of await draw("posed", POSED_EXAMPLES, (level) => 0.6 ** level)) {
+  console.log(
+    JSON.stringify({ prompt: context.prompt, completion: problem.proposal, untaught: [] }),
+  );
 }

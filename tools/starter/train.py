@@ -47,21 +47,24 @@ def build_tokenizer(texts):
 def build_batches(tokenizer, examples):
     """One pass over the examples as (ids, labels), batched by length to spare padding."""
     prompts = tokenizer([f"<|user|>{row['prompt']}<|assistant|>" for row in examples]).input_ids
-    completions = tokenizer([f"{row['completion']}<|end|>" for row in examples]).input_ids
-    pairs = list(zip(prompts, completions, strict=True))
-    random.shuffle(pairs)
+    replies = tokenizer([f"{row['completion']}<|end|>" for row in examples])
+    pairs = []
+    for index, (prompt, reply) in enumerate(zip(prompts, replies.input_ids, strict=True)):
+        labels = list(reply)
+        for offset in examples[index]["untaught"]:
+            labels[replies.char_to_token(index, offset)] = UNSCORED
+        pairs.append((prompt + reply, [UNSCORED] * len(prompt) + labels))
     # Noise in the sort key mixes both roles and several levels in each batch.
-    pairs.sort(key=lambda pair: len(pair[0]) + len(pair[1]) + random.gauss(0, 8))
+    pairs.sort(key=lambda pair: len(pair[0]) + random.gauss(0, 8))
     batches = []
     for start in range(0, len(pairs), BATCH_SIZE):
         rows = pairs[start : start + BATCH_SIZE]
-        width = max(len(prompt) + len(completion) for prompt, completion in rows)
+        width = max(len(tokens) for tokens, _ in rows)
         ids = torch.zeros(len(rows), -(-width // 8) * 8, dtype=torch.long)
         labels = torch.full_like(ids, UNSCORED)
-        for row, (prompt, completion) in enumerate(rows):
-            end = len(prompt) + len(completion)
-            ids[row, :end] = torch.tensor(prompt + completion)
-            labels[row, len(prompt) : end] = torch.tensor(completion)
+        for row, (tokens, taught) in enumerate(rows):
+            ids[row, : len(tokens)] = torch.tensor(tokens)
+            labels[row, : len(tokens)] = torch.tensor(taught)
         batches.append((ids, labels))
     random.shuffle(batches)
     return batches
@@ -105,7 +108,7 @@ def main():
     torch.manual_seed(0)
 
     examples = [json.loads(line) for line in arguments.examples.read_text().splitlines()]
-    tokenizer = build_tokenizer(text for row in examples for text in row.values())
+    tokenizer = build_tokenizer(row[part] for row in examples for part in ("prompt", "completion"))
     config = LlamaConfig(
         vocab_size=len(tokenizer),
         hidden_size=128,

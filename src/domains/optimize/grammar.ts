@@ -72,6 +72,7 @@ const FORMS: Form[] = [
 /** A sentence's meaning. `topic` is equal for sentences about the same quantity. */
 export interface Statement {
   sentence: string;
+  wording: Wording;
   constraint: Constraint;
   topic: string;
 }
@@ -85,18 +86,15 @@ function state(form: Form, wording: Wording, blanks: Blanks, sentence: string): 
   const { terms, bound } = form.meaning(blanks);
   return {
     sentence,
+    wording,
     constraint: { terms, relation: wording.relation, bound },
     topic: `${form.kind} ${Object.keys(terms).sort()}`,
   };
 }
 
-export function drawStatement(
-  random: Random,
-  { variables, unit, resources }: Setting,
-  weightOf: (wording: Wording) => number,
-): Statement {
+export function drawStatement(random: Random, { variables, unit, resources }: Setting): Statement {
   const form = random.weighted(FORMS, ({ weight }) => weight);
-  const wording = random.weighted(WORDINGS, weightOf);
+  const wording = random.pick(WORDINGS);
   const [a, b] = random.sample(variables, 2);
   const [p, q] = random.sample([2, 3, 4, 5, 6], 2);
   const n = random.integer(...form.range);
@@ -128,6 +126,12 @@ const READERS = FORMS.flatMap((form) =>
     }),
   ),
 );
+
+export const splitSentences = (text: string): string[] =>
+  text
+    .trim()
+    .replace(/\s+/g, " ")
+    .split(/(?<=\.) /);
 
 /** The sentence's meaning, or why it has none in this setting. */
 export function readStatement(sentence: string, setting: Setting): Statement | string {

@@ -2,11 +2,10 @@ import type { Highs } from "highs";
 import type { Random } from "../../rl/random.ts";
 import type { Context, Difficulty, Domain, Problem, Validation, Verdict } from "../domain.ts";
 import { gradeModel, type Reference, regionOf } from "./grade.ts";
-import { drawStatement, readStatement, type Statement } from "./grammar.ts";
+import { drawStatement, readStatement, type Statement, splitSentences } from "./grammar.ts";
 import { ascent, formatProgram, halfSpaceKey, halfSpaces } from "./linear.ts";
 import { drawScenario, type Setting } from "./scenarios.ts";
 import { Solver } from "./solver.ts";
-import type { Wording } from "./wordings.ts";
 
 const MAX_CONSTRAINTS = 12;
 
@@ -18,11 +17,7 @@ export class Optimize implements Domain<Setting, Reference> {
   readonly axes = [{ name: "constraints", min: 1, max: 6 }] as const;
   private readonly solver: Solver;
 
-  /** `wordingWeight` sets how often the generator uses each wording. */
-  constructor(
-    highs: Highs,
-    private readonly wordingWeight: (wording: Wording) => number = () => 1,
-  ) {
+  constructor(highs: Highs) {
     this.solver = new Solver(highs);
   }
 
@@ -35,7 +30,7 @@ export class Optimize implements Domain<Setting, Reference> {
     for (;;) {
       const byTopic = new Map<string, Statement>();
       while (byTopic.size < difficulty.constraints) {
-        const statement = drawStatement(random, context.data, this.wordingWeight);
+        const statement = drawStatement(random, context.data);
         if (!byTopic.has(statement.topic)) byTopic.set(statement.topic, statement);
       }
       const validation = this.pose(context, [...byTopic.values()]);
@@ -44,10 +39,7 @@ export class Optimize implements Domain<Setting, Reference> {
   }
 
   validate(context: Context<Setting>, proposal: string): Validation<Reference> {
-    const sentences = proposal
-      .trim()
-      .replace(/\s+/g, " ")
-      .split(/(?<=\.) /);
+    const sentences = splitSentences(proposal);
     if (!sentences[0]) return invalid("It adds no constraint.");
     if (sentences.length > MAX_CONSTRAINTS) {
       return invalid(`It adds more than ${MAX_CONSTRAINTS} constraints.`);

@@ -43,7 +43,10 @@ export class Solver {
     // HiGHS reports an objective value whatever the status, so only the status is trusted.
     switch (this.model.getModelStatus()) {
       case constants.modelStatus.optimal:
-        return { status: "optimal", point: [...this.model.getSolution().colValue] };
+        return {
+          status: "optimal",
+          point: Array.from(this.model.getSolution().colValue, (value) => value || 0),
+        };
       case constants.modelStatus.infeasible:
         return { status: "infeasible" };
       case constants.modelStatus.unbounded:

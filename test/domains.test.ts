@@ -1,0 +1,103 @@
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { DomainVerifier } from "../src/domains/verifier.ts";
+import { DOMAINS } from "../src/domains/verifier-host.ts";
+
+describe.each(Object.keys(DOMAINS))("the contract of the domain %s", async (name) => {
+  const domain = await DOMAINS[name]();
+  const [{ min, max }] = domain.axes;
+  const levels = Array.from({ length: 300 }, (_, index) => min + (index % (max - min + 1)));
+  const examples = await new DomainVerifier(domain).examples([0], levels);
+
+  test("the generator is seeded, keeps to the level, and seldom repeats itself", async () => {
+    expect(await new DomainVerifier(domain).examples([0], levels)).toEqual(
+      JSON.parse(JSON.stringify(examples)),
+    );
+    expect(examples.map(({ problem }) => problem.level)).toEqual(levels);
+    const others = await new DomainVerifier(domain).examples([1], levels);
+    expect(
+      new Set([...examples, ...others].map(({ problem }) => problem.key)).size,
+    ).toBeGreaterThan(590);
+  });
+
+  test("a generated proposal validates to the same problem, whose solution is right", () => {
+    for (const { context, problem } of examples) {
+      expect(domain.validate(context, problem.proposal)).toEqual({ valid: true, problem });
+      expect(problem.prompt).toContain(problem.proposal);
+      expect(domain.grade(problem, problem.solution).correct).toBe(true);
+    }
+  });
+
+  test("an empty answer, the prompt itself and a constant guess score nothing", () => {
+    const [guess, ...rest] = examples;
+    for (const { problem } of rest) {
+      for (const answer of ["", problem.prompt, guess.problem.solution]) {
+        expect(domain.grade(problem, answer)).toMatchObject({
+          correct: false,
+          reason: expect.stringMatching(/\w/),
+        });
+      }
+    }
+  });
+
+  test("junk is neither valid nor right", () => {
+    fc.assert(
+      fc.property(
+        fc.constantFrom(...examples),
+        fc.string({ unit: "binary" }),
+        ({ context, problem }, junk) => {
+          expect(domain.validate(context, junk).valid).toBe(false);
+          expect(domain.grade(problem, junk).correct).toBe(false);
+        },
+      ),
+      { seed: 1 },
+    );
+  });
+
+  test("a damaged proposal or answer gets a verdict, never an exception", () => {
+    const damage = fc.tuple(
+      fc.nat(200),
+      fc.nat(12),
+      fc.constantFrom(
+        "",
+        "-",
+        "1e999",
+        "0",
+        "\n",
+        " = ",
+        "inf",
+        "constructor",
+        "__proto__",
+        "1e-30 ",
+      ),
+    );
+    fc.assert(
+      fc.property(
+        fc.constantFrom(...examples),
+        damage,
+        ({ context, problem }, [at, length, text]) => {
+          const damaged = (whole) =>
+            whole.slice(0, at % whole.length) + text + whole.slice((at % whole.length) + length);
+          expect(domain.validate(context, damaged(problem.proposal)).valid).toBeTypeOf("boolean");
+          expect(domain.grade(problem, damaged(problem.solution)).correct).toBeTypeOf("boolean");
+        },
+      ),
+      { seed: 1, numRuns: 3000 },
+    );
+  });
+
+  test("a held-out problem never reaches training", async () => {
+    const contexts = [];
+    const recording = Object.assign(Object.create(domain), {
+      context: (random) => contexts[contexts.push(domain.context(random)) - 1],
+    });
+    const verifier = new DomainVerifier(recording);
+    const [heldOut] = await verifier.holdOut("test", 1);
+    expect(await verifier.validate(contexts[0], [heldOut.proposal])).toEqual([
+      { valid: false, reason: "It is one of the held-out problems." },
+    ]);
+    const queue = [heldOut, examples[0].problem];
+    recording.generate = () => queue.shift();
+    expect((await verifier.examples([0], [min]))[0].problem).toBe(examples[0].problem);
+  });
+});
