@@ -4,6 +4,7 @@ export default defineConfig(({ mode }) => ({
   base: "./",
   // A missing file is a 404, never the page itself.
   appType: "mpa",
+  build: { rolldownOptions: { input: ["index.html", "speed.html"] } },
   worker: { format: "es" },
   test: {
     include: [mode === "hub" ? "test/**/*.hub.ts" : "test/**/*.test.ts"],

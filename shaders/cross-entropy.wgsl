@@ -5,7 +5,7 @@
 {% include "lib/rowwise" %}
 {% include "lib/softmax" %}
 
-struct Settings { temperature: f32 }
+struct Settings { temperature: f32, floor: f32 }
 struct Target { token: u32, weight: f32 }
 
 var<uniform> batch: Batch;

@@ -24,8 +24,10 @@ const THREADS = {{ tile.across * tile.down * tile.splits }}u;
 const CHUNK = 8u;
 
 {% if tile.staged %}
+alias StagedQuad = {{ "vec4h" if half else "vec4f" }};
 var<workgroup> stagedInput: array<vec4f, TILE_ROWS * CHUNK>;
-var<workgroup> stagedBlocks: array<mat4x4f, TILE_QUADS * CHUNK>;
+// [input, column], so that neighbouring threads read neighbouring banks.
+var<workgroup> stagedWeights: array<StagedQuad, 4u * CHUNK * TILE_QUADS>;
 {% endif %}
 {% if tile.splits > 1 %}
 var<workgroup> shares: array<vec4f, THREADS>;
@@ -64,13 +66,14 @@ fn main(
   {% endfor %}
 
   {% for term in terms %}
+  {% set staged = tile.staged and loop.first %}
   for (var p = 0u; p < {{ term.parts | length }}u; p++) {
     // Input start and end, column start and end.
     let part = array({% for part in term.parts %}vec4u({{ part | join(", ") }}), {% endfor %})[p];
     if (part.z >= tileQuad + TILE_QUADS || part.w <= tileQuad) { continue; }
     for (var chunk = part.x + split * CHUNK; chunk < part.y; chunk += {{ tile.splits }}u * CHUNK) {
       let stop = min(chunk + CHUNK, part.y);
-      {% if tile.staged %}
+      {% if staged %}
       workgroupBarrier();
       for (var at = thread; at < TILE_ROWS * CHUNK; at += THREADS) {
         let row = min(tileRow + at / CHUNK, batch.rows - 1u);
@@ -81,7 +84,10 @@ fn main(
         let c = min(tileQuad + at % TILE_QUADS, COLUMNS - 1u);
         let i = min(chunk + at / TILE_QUADS, stop - 1u);
         let ranges = {% if transposed %}vec4u(){% else %}{{ term.name }}Ranges(c, i){% endif %};
-        stagedBlocks[at] = {{ term.name }}At(c, i, ranges, part);
+        let block = {{ term.name }}At(c, i, ranges, part);
+        {% for k in range(4) %}
+        stagedWeights[(at / TILE_QUADS * 4u + {{ k }}u) * TILE_QUADS + at % TILE_QUADS] = StagedQuad(block[{{ k }}]);
+        {% endfor %}
       }
       workgroupBarrier();
       {% else %}
@@ -91,14 +97,18 @@ fn main(
       {% endif %}
       for (var i = chunk; i < stop; i++) {
         {% for c in range(tile.quads) %}
-        {% if tile.staged %}
-        let w{{ c }} = stagedBlocks[(i - chunk) * TILE_QUADS + ownQuad + {{ c }}u];
+        {% if staged %}
+        let w{{ c }} = mat4x4f(
+          {% for k in range(4) %}
+          vec4f(stagedWeights[((i - chunk) * 4u + {{ k }}u) * TILE_QUADS + ownQuad + {{ c }}u]),
+          {% endfor %}
+        );
         {% else %}
         let w{{ c }} = {{ term.name }}At(column{{ c }}, i, ranges{{ c }}, part);
         {% endif %}
         {% endfor %}
         {% for r in range(tile.rows) %}
-        {% if tile.staged %}
+        {% if staged %}
         let x{{ r }} = stagedInput[(ownRow + {{ r }}u) * CHUNK + i - chunk];
         {% else %}
         let x{{ r }} = {{ term.name }}Input[(tileRow + ownRow + {{ r }}u) * {{ term.stride }}u + {{ inputStart }}u + i];

@@ -4,7 +4,7 @@ import { folderFiles } from "../src/cli/model-files.ts";
 import { openCheckpoint } from "../src/model/checkpoint.ts";
 import { PackedMatrix } from "../src/model/quantize.ts";
 import { DEVICES, gpu, largestGap, relativeError, tinyEngine } from "./support/gpu.ts";
-import { range, unpack } from "./support/reference.ts";
+import { logSoftmax, range, unpack } from "./support/reference.ts";
 
 const { sequences, shape, optimizer } = JSON.parse(
   readFileSync("test/fixtures/tied/expected.json", "utf8"),
@@ -49,6 +49,36 @@ describe.each(DEVICES)("sampling, %s", (_, device) => {
       ).toBeLessThan(5e-4);
     },
   );
+
+  test("minP masks the same tokens in sampling and in training", async () => {
+    const engine = await load(device);
+    const [prompt] = prompts;
+    const everyToken = range(67).map((token) => ({ prompt, completion: [token] }));
+    const plain = (
+      await engine.score({ adapter: "lora", sequences: everyToken, temperature: 1 })
+    ).flat();
+    const allowed = range(67).filter((token) => plain[token] >= Math.max(...plain) + Math.log(0.3));
+    expect(allowed.length).toBeGreaterThan(1);
+    expect(allowed.length).toBeLessThan(30);
+    const wanted = logSoftmax(allowed.map((token) => plain[token] / 3));
+    const masked = { adapter: "lora", temperature: 3, minP: 0.3 };
+    const [group] = await engine.sample({
+      ...masked,
+      prompts: [prompt],
+      count: 250,
+      maxTokens: 1,
+      seed: [0],
+    });
+    expect(new Set(group.map(({ tokens }) => tokens[0]))).toEqual(new Set(allowed));
+    const sampled = allowed.map(
+      (token) => group.find(({ tokens }) => tokens[0] === token).logprobs[0],
+    );
+    const trained = await engine.accumulate({
+      ...masked,
+      sequences: allowed.map((token) => ({ ...everyToken[token], weights: [1] })),
+    });
+    expect(largestGap([...sampled, ...trained.flat()], [...wanted, ...wanted])).toBeLessThan(1e-4);
+  });
 
   test("tokens are drawn with the model's probabilities, and greedily at temperature 0", async () => {
     const engine = await load(device);
@@ -136,7 +166,7 @@ test.each([8, 4])(
   },
 );
 
-test("the gradient depends neither on rows without weight nor on the micro-batch size", async () => {
+test("the gradient depends neither on rows without weight nor on micro-batches and recomputation", async () => {
   const whole = await gradientOf(await load(device));
   const masked = { prompt: [1, 2], completion: [3, 4], weights: [0, 0] };
   expect(await gradientOf(await load(device), [masked, ...sequences])).toEqual(whole);

@@ -1,7 +1,7 @@
 """Writes what PyTorch, transformers and PEFT compute, for the tests to compare with.
 
-    python tools/fixtures.py tiny     # random models with ragged shapes: logits, gradients, ten steps
-    python tools/fixtures.py text     # token ids and log-probabilities of real checkpoints
+python tools/fixtures.py tiny     # random models with ragged shapes: logits, gradients, ten steps
+python tools/fixtures.py text     # token ids and log-probabilities of real checkpoints
 """
 
 import json

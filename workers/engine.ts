@@ -1,11 +1,5 @@
 import { expose } from "comlink";
 import { EngineHost } from "../src/model/engine-host.ts";
-import { openBrowserGpu, openFiles } from "../src/ui/platform.ts";
+import { browserPlatform } from "../src/ui/platform.ts";
 
-expose(
-  new EngineHost({
-    openGpu: openBrowserGpu,
-    openFiles,
-    report: (progress) => postMessage({ progress }),
-  }),
-);
+expose(new EngineHost({ ...browserPlatform, report: (progress) => postMessage({ progress }) }));

@@ -1,3 +1,10 @@
+{% if half %}
+enable f16;
+{% endif %}
+{% if subgroups %}
+enable subgroups;
+{% endif %}
+
 // The rows that a pass works on. Row r is node `first + r`, which is also its key-value slot.
 // Decoding rewrites this on the GPU, so a grid may be larger than `rows`.
 struct Batch { rows: u32, first: u32 }

@@ -17,13 +17,24 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
 
 var<workgroup> partials: array<f32, LANES>;
 
-{% for name, combine in [["sumOfLanes", "a + b"], ["maxOfLanes", "max(a, b)"]] %}
+{% for name, combine, across, neutral in [["sumOfLanes", "a + b", "subgroupAdd", "0.0"], ["maxOfLanes", "max(a, b)", "subgroupMax", "MASKED"]] %}
 fn {{ name }}(lane: u32, value: f32) -> f32 {
   {% if lanes == 1 %}
   return value;
   {% else %}
   workgroupBarrier();
   partials[lane] = value;
+  {% if subgroups %}
+  // Every subgroup reduces all the lanes, so nothing depends on how threads fall into subgroups.
+  workgroupBarrier();
+  let members = subgroupAdd(1u);
+  var a = {{ neutral }};
+  for (var at = subgroupExclusiveAdd(1u); at < LANES; at += members) {
+    let b = partials[at];
+    a = {{ combine }};
+  }
+  return {{ across }}(a);
+  {% else %}
   for (var half = LANES / 2u; half > 0u; half /= 2u) {
     workgroupBarrier();
     if (lane < half) {
@@ -34,6 +45,7 @@ fn {{ name }}(lane: u32, value: f32) -> f32 {
   }
   workgroupBarrier();
   return partials[0];
+  {% endif %}
   {% endif %}
 }
 {% endfor %}

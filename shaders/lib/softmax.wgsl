@@ -12,12 +12,13 @@ fn peakOf(row: u32, lane: u32) -> f32 {
   return maxOfLanes(lane, max(max(peaks.x, peaks.y), max(peaks.z, peaks.w)));
 }
 
-// Probabilities up to a factor. At temperature zero only the peak has any.
+// Probabilities up to a factor. A logit below the floor has none, nor any but the peak at
+// temperature zero.
 fn massAt(row: u32, quad: u32, peak: f32) -> vec4f {
   let below = logitsAt(row, quad) - peak;
   if (settings.temperature == 0.0) { return vec4f(below == vec4f()); }
   let exponent = below / settings.temperature;
-  return select(exp(max(exponent, vec4f(-80.0))), vec4f(), exponent < vec4f(-80.0));
+  return select(exp(max(exponent, vec4f(-80.0))), vec4f(), (exponent < vec4f(-80.0)) | (below < vec4f(settings.floor)));
 }
 
 fn laneMass(row: u32, lane: u32, peak: f32) -> f32 {

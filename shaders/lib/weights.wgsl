@@ -22,11 +22,13 @@ fn {{ name }}Block(o: u32, i: u32, ranges: vec4u) -> mat4x4f {
   let codes = words >> vec4u(i % BLOCKS_PER_WORD * 4u * BITS);
   let scale = bitcast<vec4f>(ranges << vec4u(16u));
   let least = bitcast<vec4f>(ranges & vec4u(0xffff0000u));
-  return mat4x4f(
+  let block = mat4x4f(
     {% for k in range(4) %}
     vec4f(vec4i((codes >> vec4u({{ k }}u * BITS)) & vec4u((1u << BITS) - 1u))) * scale + least,
     {% endfor %}
   );
+  // Where tiles are staged in f16, every kernel rounds alike, so that sampling and training agree.
+  return {% if half %}mat4x4f({% for k in range(4) %}quantizeToF16(block[{{ k }}]), {% endfor %}){% else %}block{% endif %};
 }
 {% endif %}
 {% endmacro %}

@@ -3,10 +3,15 @@ import { join, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import { create, globals } from "webgpu";
 import { Gpu } from "../gpu/gpu.ts";
+import { cache, openFiles } from "./model-files.ts";
 
+const TOGGLES = [
+  "enable-dawn-features=vulkan_enable_f16_on_nvidia",
+  "disable-dawn-features=timestamp_quantization",
+];
 const SHADERS = fileURLToPath(new URL("../../shaders", import.meta.url));
 
-export function readShaders(): Record<string, string> {
+function readShaders(): Record<string, string> {
   const files = readdirSync(SHADERS, { recursive: true, encoding: "utf8" });
   return Object.fromEntries(
     files
@@ -34,9 +39,11 @@ function napWhileReading(gpu: Gpu): void {
   };
 }
 
-export async function openDawn(shaders = readShaders()): Promise<Gpu> {
+export async function openDawn(features?: GPUFeatureName[]): Promise<Gpu> {
   Object.assign(globalThis, globals);
-  const gpu = await Gpu.open(create([]), shaders);
+  const gpu = await Gpu.open(create(TOGGLES), readShaders(), features);
   if (gpu.adapter.software) napWhileReading(gpu);
   return gpu;
 }
+
+export const nodePlatform = { openGpu: () => openDawn(), openFiles, cache };

@@ -15,14 +15,15 @@ export const folderFiles =
     return existsSync(path) ? openAsBlob(path) : undefined;
   };
 
-function folderCache(folder: string): FileCache {
-  return {
-    get: (url) => folderFiles(folder)(encodeURIComponent(url)),
-    put: (url, body) => writeWhole(join(folder, encodeURIComponent(url)), body),
-  };
-}
+const CACHE = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "stretchlab");
 
-export const starterFolder = (domain: string): string =>
+/** Hub models and the measured tuning. */
+export const cache: FileCache = {
+  get: (url) => folderFiles(CACHE)(encodeURIComponent(url)),
+  put: (url, body) => writeWhole(join(CACHE, encodeURIComponent(url)), body),
+};
+
+const starterFolder = (domain: string): string =>
   fileURLToPath(new URL(`../../public/models/${domain}`, import.meta.url));
 
 /** A folder becomes an absolute path, so that a run resumes from anywhere. */
@@ -36,10 +37,5 @@ export function resolveModel(model: string): string {
 export function openFiles({ model, domain }: ModelLocation, report: ReportProgress): ModelFiles {
   if (model === STARTER) return folderFiles(starterFolder(domain));
   if (isAbsolute(model)) return folderFiles(model);
-  const { HF_ENDPOINT, XDG_CACHE_HOME = join(homedir(), ".cache") } = process.env;
-  return cachedFiles(
-    hubFolder(model, HF_ENDPOINT),
-    folderCache(join(XDG_CACHE_HOME, "stretchlab")),
-    report,
-  );
+  return cachedFiles(hubFolder(model, process.env.HF_ENDPOINT || undefined), cache, report);
 }

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { Coordinator, type RunEvent } from "../run/coordinator.ts";
 import { describeRun } from "../run/describe.ts";
-import { formatDuration, percent } from "../run/format.ts";
+import { formatDuration, megabytes, percent } from "../run/format.ts";
 import { Pace } from "../run/pace.ts";
 import { resolveSettings, type Settings } from "../run/settings.ts";
 import type { Workers } from "../run/workers.ts";
@@ -45,6 +45,7 @@ async function finish(workers: Workers, folder: string): Promise<void> {
     const { settings, device } = store.record;
     const coordinator = await Coordinator.open(workers, store.record, store, checkpoint);
     announce(coordinator.info);
+    console.error(`The run takes up to ${megabytes(store.record.gpuBytes)} of GPU memory.`);
     if (coordinator.info.device.name !== device.name) {
       console.error(`The run began on ${device.name}, so its rounding will differ from here on.`);
     }

@@ -6,6 +6,10 @@ export class Arena {
 
   constructor(private readonly gpu: Gpu) {}
 
+  get bytes(): number {
+    return this.buffers.reduce((total, { size }) => total + size, 0);
+  }
+
   /** Room for `count` 32-bit values, all zero. */
   words(count: number): Binding {
     const buffer = this.gpu.allocate(count * 4);

@@ -20,12 +20,16 @@ export interface Dispatch {
 
 /** Windows resets a GPU that is busy for 2 s. This is about 100 ms of a weak one. */
 const FLOPS_PER_SUBMIT = 2e10;
+/** Speed-ups that are used where they exist and measure faster. Nothing needs them. */
+export const OPTIONAL_FEATURES: GPUFeatureName[] = ["shader-f16", "subgroups"];
 const ERROR_FILTERS: GPUErrorFilter[] = ["validation", "out-of-memory", "internal"];
 
-/** A device with WebGPU's default limits and no optional feature. */
+/** A device with WebGPU's default limits. */
 export class Gpu {
   /** Bytes in buffers that have not been freed. */
   liveBytes = 0;
+  peakBytes = 0;
+  private readonly scrap: Binding;
   private readonly shaders: ShaderLibrary;
 
   private constructor(
@@ -37,13 +41,24 @@ export class Gpu {
   ) {
     this.shaders = new ShaderLibrary(device, sources);
     this.watchErrors();
+    this.scrap = { buffer: this.allocate(4) };
   }
 
   /** `sources` are the files of `shaders/`, by their path there without the extension. */
-  static async open(entryPoint: GPU, sources: Record<string, string>): Promise<Gpu> {
+  static async open(
+    entryPoint: GPU,
+    sources: Record<string, string>,
+    features = OPTIONAL_FEATURES,
+  ): Promise<Gpu> {
     const adapter = await requestAdapter(entryPoint);
     if (!adapter) throw new Error("WebGPU found no adapter.");
-    return new Gpu(await adapter.requestDevice(), summarize(adapter), sources, entryPoint);
+    const requiredFeatures = features.filter((feature) => adapter.features.has(feature));
+    return new Gpu(
+      await adapter.requestDevice({ requiredFeatures }),
+      summarize(adapter),
+      sources,
+      entryPoint,
+    );
   }
 
   get maxBindingBytes(): number {
@@ -59,6 +74,7 @@ export class Gpu {
     const { STORAGE, UNIFORM, COPY_SRC, COPY_DST } = GPUBufferUsage;
     const size = Math.max(16, Math.ceil(bytes / 16) * 16);
     this.liveBytes += size;
+    this.peakBytes = Math.max(this.peakBytes, this.liveBytes);
     return this.device.createBuffer({ size, usage: STORAGE | UNIFORM | COPY_SRC | COPY_DST });
   }
 
@@ -121,6 +137,11 @@ export class Gpu {
     } finally {
       staging.destroy();
     }
+  }
+
+  /** Waits for all work so far. */
+  async finish(): Promise<void> {
+    await this.read(this.scrap);
   }
 
   private watchErrors(): void {

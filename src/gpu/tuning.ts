@@ -28,6 +28,10 @@ export interface Tuning {
   headsTogether: boolean;
   /** Threads along the columns and along the rows of a LoRA gradient. */
   gradient: { across: number; splits: number };
+  /** Dequantized weights are staged in f16. Sums stay f32. Needs `shader-f16`. */
+  half: boolean;
+  /** Lanes combine their results by subgroup operations. Needs `subgroups`. */
+  subgroups: boolean;
 }
 
 const tile = (
@@ -39,29 +43,68 @@ const tile = (
   staged = false,
 ): Tile => ({ rows, quads, across, down, splits, staged });
 
-/** A CPU runs a workgroup as SIMD lanes: barriers are dear, and loads that all lanes share are cheap. */
-export const SOFTWARE: Tuning = {
+/** What is worth measuring on a kind of device. The first of each list is the default. */
+export interface Candidates {
+  fixed: Pick<Tuning, "threads" | "gradient">;
+  wide: { upToRows: number; tiles: Tile[] }[];
+  narrow: { upToRows: number; tiles: Tile[] }[];
+  lanes: Tuning["lanes"][];
+  headsTogether: boolean[];
+  /** Whether `half` and `subgroups` are worth trying. */
+  features: boolean;
+}
+
+/**
+ * A CPU runs a workgroup as SIMD lanes: barriers are dear, and loads that all lanes share are cheap.
+ * All of these add in the same order.
+ */
+export const SOFTWARE: Candidates = {
+  fixed: { threads: 16, gradient: { across: 16, splits: 1 } },
   wide: [
-    { upToRows: 4, tile: tile(4, 1, 16, 1) },
-    { upToRows: 64, tile: tile(16, 1, 16, 1) },
+    { upToRows: 1, tiles: [tile(1, 1, 16, 1)] },
+    { upToRows: 8, tiles: [tile(8, 1, 16, 1)] },
+    { upToRows: 64, tiles: [tile(16, 1, 16, 1), tile(16, 4, 4, 1)] },
   ],
-  narrow: [{ upToRows: 64, tile: tile(1, 4, 1, 16) }],
-  threads: 16,
-  lanes: { row: 1, vocabulary: 1, keys: 1 },
-  headsTogether: true,
-  gradient: { across: 16, splits: 1 },
+  narrow: [{ upToRows: 64, tiles: [tile(1, 4, 1, 16)] }],
+  lanes: [{ row: 1, vocabulary: 1, keys: 1 }],
+  headsTogether: [true],
+  features: false,
 };
 
-/** A GPU wants many threads with few registers each. */
-export const HARDWARE: Tuning = {
+/** A GPU wants many threads with few registers each. Small batches get them by splitting the sums. */
+export const HARDWARE: Candidates = {
+  fixed: { threads: 64, gradient: { across: 8, splits: 16 } },
   wide: [
-    { upToRows: 2, tile: tile(1, 1, 8, 1, 16) },
-    { upToRows: 64, tile: tile(8, 1, 8, 1, 16) },
-    { upToRows: 1024, tile: tile(4, 1, 16, 16, 1, true) },
+    { upToRows: 1, tiles: [tile(1, 1, 8, 1, 16), tile(1, 1, 16, 1, 6)] },
+    { upToRows: 16, tiles: [tile(4, 1, 8, 1, 16), tile(8, 1, 16, 1, 6)] },
+    {
+      upToRows: 64,
+      tiles: [tile(8, 1, 16, 1, 6), tile(4, 1, 8, 1, 16), tile(2, 1, 8, 16, 1, true)],
+    },
+    {
+      upToRows: 512,
+      tiles: [tile(4, 1, 16, 16, 1, true), tile(8, 1, 16, 8, 1, true), tile(8, 2, 16, 4)],
+    },
   ],
-  narrow: [{ upToRows: 64, tile: tile(2, 1, 4, 1, 16) }],
-  threads: 64,
-  lanes: { row: 64, vocabulary: 256, keys: 32 },
-  headsTogether: false,
-  gradient: { across: 8, splits: 16 },
+  narrow: [{ upToRows: 64, tiles: [tile(2, 1, 4, 1, 16)] }],
+  lanes: [
+    { row: 64, vocabulary: 256, keys: 32 },
+    { row: 64, vocabulary: 256, keys: 8 },
+  ],
+  headsTogether: [false, true],
+  features: true,
 };
+
+export function defaultTuning({ fixed, wide, narrow, lanes, headsTogether }: Candidates): Tuning {
+  const first = (classes: Candidates["wide"]) =>
+    classes.map(({ upToRows, tiles }) => ({ upToRows, tile: tiles[0] }));
+  return {
+    ...fixed,
+    wide: first(wide),
+    narrow: first(narrow),
+    lanes: lanes[0],
+    headsTogether: headsTogether[0],
+    half: false,
+    subgroups: false,
+  };
+}

@@ -1,5 +1,6 @@
 import type {
   Completion,
+  Distribution,
   Engine,
   OptimizerSettings,
   SampleRequest,
@@ -47,12 +48,12 @@ export class Policy {
 
   /**
    * One GRPO update, as TRL computes it with no KL term. A batch is used once, so the ratio to the
-   * sampling policy is 1 and its clip never acts. `temperature` is the one that sampled the groups.
+   * sampling policy is 1 and its clip never acts. `distribution` is the one that sampled the groups.
    */
   async reinforce(
     groups: Rollout[][],
     rewards: number[][],
-    temperature: number,
+    distribution: Distribution,
     optimizer: OptimizerSettings,
   ) {
     const advantages = rewards.map(groupAdvantages);
@@ -63,7 +64,7 @@ export class Policy {
       weights: rollouts[index].tokens.map(() => advantage / tokenCount),
     }));
     const adapter = this.trainable();
-    const logprobs = await this.engine.accumulate({ adapter, sequences, temperature });
+    const logprobs = await this.engine.accumulate({ adapter, sequences, ...distribution });
     const gaps = logprobs.flatMap((row, index) =>
       row.map((value, at) => Math.abs(value - rollouts[index].logprobs[at])),
     );

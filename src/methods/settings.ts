@@ -16,6 +16,7 @@ export const methodSettings = z.strictObject({
   proposalTemperature: temperature.default(1),
   probeTemperature: temperature.default(1),
   attemptTemperature: temperature.default(1.6),
+  attemptMinP: z.number().min(0).lt(1).default(0.001),
   maxProposalTokens: whole(1, 4096).default(160),
   maxAnswerTokens: whole(1, 4096).default(128),
   learningRate: rate.default(1e-3),

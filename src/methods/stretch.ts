@@ -70,7 +70,7 @@ async function* trainScaffolder(at: Step): Activity {
     const { advantages, metrics } = await policy.reinforce(
       [rollouts],
       rewards,
-      settings.proposalTemperature,
+      { temperature: settings.proposalTemperature },
       optimizerFor(at),
     );
     for (const [index, advantage] of advantages[0].entries())
@@ -115,10 +115,11 @@ async function* poseProblems(at: Step): Activity<Problem[]> {
 
 async function* trainLearner(at: Step, problems: Problem[]): Activity {
   const { settings, policy } = at;
+  const exploring = { temperature: settings.attemptTemperature, minP: settings.attemptMinP };
   yield { type: "phase", phase: "attempt" };
   const solved = await solve(at, "attempts", problems, {
     count: settings.attempts,
-    temperature: settings.attemptTemperature,
+    ...exploring,
     maxTokens: settings.maxAnswerTokens,
     seed: seedFor(at, "attempt"),
   });
@@ -127,7 +128,7 @@ async function* trainLearner(at: Step, problems: Problem[]): Activity {
   const { advantages, metrics } = await policy.reinforce(
     solved.map(({ rollouts }) => rollouts),
     solved.map(({ group }) => group.attempts.map(({ correct }) => Number(correct))),
-    settings.attemptTemperature,
+    exploring,
     optimizerFor(at),
   );
   for (const [index, { group, rollouts, passRate }] of solved.entries()) {

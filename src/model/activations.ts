@@ -21,7 +21,14 @@ export interface LayerActivations {
   lowRank: Record<Projection, Binding>;
 }
 
+/**
+ * What each layer has to itself. Training keeps all, or only the inputs and computes the rest again;
+ * sampling keeps the cache; scoring keeps nothing.
+ */
+export type Keep = "all" | "inputs" | "cache" | "nothing";
+
 export interface Activations {
+  keep: Keep;
   batch: Binding;
   nodes: Binding;
   layers: LayerActivations[];
@@ -37,8 +44,7 @@ export interface Extent {
   rows: number;
   slots: number;
   rank: number;
-  /** What each layer has to itself: training keeps all, sampling the cache, and scoring nothing. */
-  keep: "all" | "cache" | "nothing";
+  keep: Keep;
 }
 
 export function allocateActivations(
@@ -61,14 +67,18 @@ export function allocateActivations(
     lowRank: byProjection((projection) => perRow(ranks[projection])),
   });
   const first = layer();
-  const later = { all: layer, cache: () => ({ ...first, cache: cache() }), nothing: () => first }[
-    keep
-  ];
+  const later = {
+    all: layer,
+    inputs: () => ({ ...first, input: perRow(config.width) }),
+    cache: () => ({ ...first, cache: cache() }),
+    nothing: () => first,
+  }[keep];
   return {
+    keep,
     batch: allocate(2),
     nodes: allocate(slots * NODE_WORDS),
     layers: [first, ...Array.from({ length: config.layers - 1 }, later)],
-    output: keep === "all" ? perRow(config.width) : first.input,
+    output: keep === "all" || keep === "inputs" ? perRow(config.width) : first.input,
     normed: perRow(config.width),
     fused: perRow(shapes.qkv.outputs),
     activated: perRow(config.hiddenWidth),

@@ -1,6 +1,7 @@
 import { ALIGNMENT, Arena, roundUp, slice } from "../gpu/arena.ts";
 import type { Binding } from "../gpu/gpu.ts";
 import { Random, type SeedPath } from "../rl/random.ts";
+import { sum } from "../rl/statistics.ts";
 import { AdamW } from "./adamw.ts";
 import { byProjection, type ModelConfig, type Projection, projectionShapes } from "./config.ts";
 import type { AdapterShape, AdapterSnapshot } from "./engine.ts";
@@ -195,3 +196,11 @@ export const lowRankWidths = (config: ModelConfig, rank: number): Record<Project
   const shapes = projectionShapes(config);
   return byProjection((projection) => shapes[projection].modules.length * rank);
 };
+
+/** Weights, gradients and two moments. */
+export function trainingBytes(config: ModelConfig, rank: number): number {
+  const modules = Object.values(projectionShapes(config)).flatMap(({ inputs, modules }) =>
+    modules.map(({ outputs }) => inputs + outputs),
+  );
+  return 4 * 4 * config.layers * rank * sum(modules);
+}

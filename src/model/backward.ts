@@ -2,11 +2,11 @@ import type { Binding } from "../gpu/gpu.ts";
 import type { Allocate, Extent } from "./activations.ts";
 import { type Adapter, lowRankWidths } from "./adapter.ts";
 import { type ModelConfig, type Projection, projectionShapes } from "./config.ts";
-import type { Pass } from "./forward.ts";
+import { forwardLayer, normalize, type Pass } from "./forward.ts";
 import { attentionBackward } from "./kernels/attention.ts";
 import type { Op } from "./kernels/op.ts";
 import { loraGradient, matmul } from "./kernels/products.ts";
-import { rmsNorm, rmsNormBackward, swiglu, swigluBackward } from "./kernels/rows.ts";
+import { rmsNormBackward, swiglu, swigluBackward } from "./kernels/rows.ts";
 
 /** Gradients of the activations of the same names. All layers share them. */
 export type Gradients = Record<
@@ -33,16 +33,12 @@ export function allocateGradients(
 }
 
 /** From `gradients.normed`, the gradient of the head's input, to the adapter's gradients. */
-export function backward(
-  { device, model, activations }: Pass,
-  adapter: Adapter,
-  gradients: Gradients,
-): Op[] {
+export function backward(pass: Pass, adapter: Adapter, gradients: Gradients): Op[] {
+  const { device, model, activations } = pass;
   const { config, rotations } = model;
   const { batch, nodes, normed, activated } = activations;
   const { stream } = gradients;
-  const norm = (input: Binding, gain: Binding) =>
-    rmsNorm(device, config, { batch, input, gain, output: normed });
+
   const throughNorm = (input: Binding, gain: Binding, accumulate = true) =>
     rmsNormBackward(
       device,
@@ -96,7 +92,9 @@ export function backward(
     const { gateUp, queries, cache, logSums } = own;
 
     ops.push(
-      swiglu(device, config.hiddenWidth, { batch, gateUp, output: activated }),
+      ...(activations.keep === "inputs"
+        ? forwardLayer(pass, index, { kind: "tree" }).slice(0, -1)
+        : [swiglu(device, config.hiddenWidth, { batch, gateUp, output: activated })]),
       ...throughLinear("down", activated, stream, gradients.activated),
       swigluBackward(device, config.hiddenWidth, {
         batch,
@@ -104,7 +102,7 @@ export function backward(
         outputGradient: gradients.activated,
         gateUpGradient: gradients.gateUp,
       }),
-      norm(own.middle, layer.mlpGain),
+      normalize(pass, own.middle, layer.mlpGain),
       ...throughLinear("gateUp", normed, gradients.gateUp, gradients.normed),
       throughNorm(own.middle, layer.mlpGain),
       ...throughLinear("out", own.attended, stream, gradients.attended),
@@ -120,7 +118,7 @@ export function backward(
         outputGradient: gradients.attended,
         fusedGradient: gradients.fused,
       }),
-      norm(own.input, layer.attentionGain),
+      normalize(pass, own.input, layer.attentionGain),
       // Nothing below the first layer is trained.
       ...throughLinear("qkv", normed, gradients.fused, index > 0 ? gradients.normed : undefined),
     );

@@ -1,14 +1,21 @@
 import type { Gpu } from "../gpu/gpu.ts";
-import { HARDWARE, SOFTWARE, type Tuning } from "../gpu/tuning.ts";
-import { type ModelFiles, openCheckpoint } from "./checkpoint.ts";
+import type { Tuning } from "../gpu/tuning.ts";
+import { type ModelFiles, openCheckpoint, type TensorSource } from "./checkpoint.ts";
 import type { Precision } from "./engine.ts";
-import { GpuEngine } from "./gpu-engine.ts";
+import { GpuEngine, type Tokenizer } from "./gpu-engine.ts";
 import type { ModelLocation } from "./location.ts";
+import { NO_TOKENIZER, randomWeights } from "./random-model.ts";
+import type { FileCache } from "./remote-files.ts";
+import { SHAPES, type ShapeName } from "./shapes.ts";
 import { ChatTokenizer } from "./tokenizer.ts";
+import { chooseTuning, isSupported } from "./tuner.ts";
 
-export interface LoadRequest extends ModelLocation {
+interface Sizing {
   weights: Precision;
   workspaceMiB: number;
+}
+
+export interface LoadRequest extends ModelLocation, Sizing {
   /** The tuning that a run began with, and the name of the device it was for. */
   earlier?: { device: string; tuning: Tuning };
 }
@@ -24,6 +31,7 @@ export type ReportProgress = (progress: LoadProgress) => void;
 export interface Platform {
   openGpu(): Promise<Gpu>;
   openFiles(location: ModelLocation, report: ReportProgress): ModelFiles;
+  cache: FileCache;
   report: ReportProgress;
 }
 
@@ -36,22 +44,35 @@ export class EngineHost {
   constructor(private readonly platform: Platform) {}
 
   /** Sets `engine`, unless it is already this model. Returns the tuning in use. */
-  async load({ earlier, ...request }: LoadRequest): Promise<Tuning> {
-    const { openGpu, openFiles, report } = this.platform;
+  load({ earlier, ...request }: LoadRequest): Promise<Tuning> {
+    return this.replace(request, earlier, async () => {
+      const files = this.platform.openFiles(request, this.platform.report);
+      return [await openCheckpoint(files), await ChatTokenizer.load(files)];
+    });
+  }
+
+  /** The same, with random weights in a real model's shape, for timing. */
+  loadRandom(request: Sizing & { shape: ShapeName }): Promise<Tuning> {
+    return this.replace(request, undefined, async () => [
+      randomWeights(SHAPES[request.shape]),
+      NO_TOKENIZER,
+    ]);
+  }
+
+  private async replace(
+    request: Sizing,
+    earlier: LoadRequest["earlier"],
+    open: () => Promise<[TensorSource, Tokenizer]>,
+  ): Promise<Tuning> {
+    const { openGpu, cache, report } = this.platform;
     this.gpu ??= await openGpu();
     const { gpu } = this;
-    const tuning =
-      earlier?.device === gpu.adapter.name
-        ? earlier.tuning
-        : gpu.adapter.software
-          ? SOFTWARE
-          : HARDWARE;
+    const keeps = earlier?.device === gpu.adapter.name && isSupported(gpu, earlier.tuning);
+    const tuning = keeps ? earlier.tuning : await chooseTuning(gpu, cache);
     const key = JSON.stringify([request, tuning]);
     if (key === this.loaded) return tuning;
 
-    const files = openFiles(request, report);
-    const source = await openCheckpoint(files);
-    const tokenizer = await ChatTokenizer.load(files);
+    const [source, tokenizer] = await open();
     this.engine?.dispose();
     this.engine = this.loaded = undefined;
     this.engine = await GpuEngine.load({ gpu, tuning }, source, tokenizer, {

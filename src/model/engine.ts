@@ -2,27 +2,36 @@ import type { SeedPath } from "../rl/random.ts";
 
 export type Precision = "f32" | "q8" | "q4";
 
+/** The most sequences that are decoded at once, and so the largest group. */
+export const MAX_SEQUENCES = 256;
+
 export interface Message {
   role: "system" | "user" | "assistant";
   content: string;
 }
 
-export interface SampleRequest {
+/** How logits become probabilities. Training must use what sampling used. */
+export interface Distribution {
+  /** Zero is greedy. */
+  temperature: number;
+  /** Masks tokens less likely than this share of the likeliest, before the temperature is applied. */
+  minP?: number;
+}
+
+export interface SampleRequest extends Distribution {
   /** `null` is the base model. */
   adapter: string | null;
   prompts: number[][];
   /** Completions for each prompt. */
   count: number;
   maxTokens: number;
-  /** Zero is greedy. */
-  temperature: number;
   seed: SeedPath;
 }
 
 export interface Completion {
   /** As sampled, with the end token if there was one. */
   tokens: number[];
-  /** Under the sampling temperature. */
+  /** Under the distribution that was sampled. */
   logprobs: number[];
   /** Without the end token. */
   text: string;
@@ -40,10 +49,9 @@ export interface WeightedSequence extends Sequence {
   weights: number[];
 }
 
-export interface ScoreRequest<Item extends Sequence = Sequence> {
+export interface ScoreRequest<Item extends Sequence = Sequence> extends Distribution {
   adapter: string | null;
   sequences: Item[];
-  temperature: number;
 }
 
 export interface GradientRequest extends ScoreRequest<WeightedSequence> {
@@ -85,9 +93,18 @@ export interface EngineInfo {
   device: { name: string; software: boolean };
 }
 
+/** The largest batch that will be sampled and trained on, by one adapter of this rank. */
+export interface Workload extends Pick<SampleRequest, "count" | "maxTokens"> {
+  rank: number;
+  prompts: number;
+  promptTokens: number;
+}
+
 /** Named LoRA adapters on one frozen base model. It knows no roles, rewards or domains. */
 export interface Engine {
   info(): Promise<EngineInfo>;
+  /** The GPU memory that the workload takes at most, weights included. */
+  estimateBytes(workload: Workload): Promise<number>;
   /** Each chat in the model's template, ready for the assistant's turn. */
   encodeChats(chats: Message[][]): Promise<number[][]>;
   /** Each text as an assistant's turn, with the end token. */

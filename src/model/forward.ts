@@ -24,61 +24,82 @@ export type ForwardMode =
   /** One new token for each path. */
   | { kind: "decode"; paths: Binding; maxSequences: number };
 
-/** From the batch's tokens to `activations.normed`, the input of the head. */
-export function forward({ device, model, adapter, activations }: Pass, mode: ForwardMode): Op[] {
+export const normalize = (
+  { device, model, activations }: Pass,
+  input: Binding,
+  gain: Binding,
+): Op =>
+  rmsNorm(device, model.config, {
+    batch: activations.batch,
+    input,
+    gain,
+    output: activations.normed,
+  });
+
+/** One layer. Its last op writes the next layer's input, and nothing else. */
+export function forwardLayer(pass: Pass, index: number, mode: ForwardMode): Op[] {
+  const { device, model, adapter, activations } = pass;
   const { config, rotations } = model;
   const { batch, nodes, normed, fused, activated } = activations;
-  const norm = (input: Binding, gain: Binding) =>
-    rmsNorm(device, config, { batch, input, gain, output: normed });
-  const ops = model.embedding.map(({ matrix, firstToken }) =>
-    embed(device, { batch, nodes, output: activations.layers[0].input }, matrix, firstToken),
-  );
+  const [layer, own, next] = [
+    model.layers[index],
+    activations.layers[index],
+    activations.layers[index + 1],
+  ];
+  const linear = (
+    projection: Projection,
+    input: Binding,
+    output: Binding,
+    residual?: Binding,
+  ): Op[] => {
+    const product = { batch, input, matrix: layer.matrices[projection], output, residual };
+    if (!adapter) return [matmul(device, product)];
+    const { a, b, cuts } = adapter.view(index, projection);
+    const lowRank = own.lowRank[projection];
+    return [
+      matmul(device, {
+        batch,
+        input,
+        matrix: a,
+        output: lowRank,
+        scale: adapter.scale,
+        narrow: true,
+      }),
+      matmul(device, { ...product, lora: { input: lowRank, matrix: b, cuts } }),
+    ];
+  };
+  const heads = { batch, nodes, queries: own.queries, cache: own.cache, output: own.attended };
 
-  for (const [index, layer] of model.layers.entries()) {
-    const own = activations.layers[index];
-    const next = activations.layers[index + 1];
-    const linear = (
-      projection: Projection,
-      input: Binding,
-      output: Binding,
-      residual?: Binding,
-    ): Op[] => {
-      const product = { batch, input, matrix: layer.matrices[projection], output, residual };
-      if (!adapter) return [matmul(device, product)];
-      const { a, b, cuts } = adapter.view(index, projection);
-      const lowRank = own.lowRank[projection];
-      return [
-        matmul(device, {
-          batch,
-          input,
-          matrix: a,
-          output: lowRank,
-          scale: adapter.scale,
-          narrow: true,
-        }),
-        matmul(device, { ...product, lora: { input: lowRank, matrix: b, cuts } }),
-      ];
-    };
-    const heads = { batch, nodes, queries: own.queries, cache: own.cache, output: own.attended };
+  const toCache = [
+    normalize(pass, own.input, layer.attentionGain),
+    ...linear("qkv", normed, fused),
+    rope(device, config, { ...heads, rotations, fused }),
+  ];
+  if (mode.kind === "prefill" && !next) return toCache;
+  return [
+    ...toCache,
+    mode.kind === "decode"
+      ? pathAttention(device, config, { ...heads, paths: mode.paths }, mode.maxSequences)
+      : treeAttention(device, config, { ...heads, logSums: own.logSums }),
+    ...linear("out", own.attended, own.middle, own.input),
+    normalize(pass, own.middle, layer.mlpGain),
+    ...linear("gateUp", normed, own.gateUp),
+    swiglu(device, config.hiddenWidth, { batch, gateUp: own.gateUp, output: activated }),
+    ...linear("down", activated, next?.input ?? activations.output, own.middle),
+  ];
+}
 
-    ops.push(
-      norm(own.input, layer.attentionGain),
-      ...linear("qkv", normed, fused),
-      rope(device, config, { ...heads, rotations, fused }),
-    );
-    if (mode.kind === "prefill" && !next) return ops;
-    ops.push(
-      mode.kind === "decode"
-        ? pathAttention(device, config, { ...heads, paths: mode.paths }, mode.maxSequences)
-        : treeAttention(device, config, { ...heads, logSums: own.logSums }),
-      ...linear("out", own.attended, own.middle, own.input),
-      norm(own.middle, layer.mlpGain),
-      ...linear("gateUp", normed, own.gateUp),
-      swiglu(device, config.hiddenWidth, { batch, gateUp: own.gateUp, output: activated }),
-      ...linear("down", activated, next?.input ?? activations.output, own.middle),
-    );
-  }
-  return [...ops, norm(activations.output, model.finalGain)];
+/** From the batch's tokens to `activations.normed`, the input of the head. */
+export function forward(pass: Pass, mode: ForwardMode): Op[] {
+  const { device, model } = pass;
+  const { batch, nodes, layers, output } = pass.activations;
+  return [
+    ...model.embedding.map(({ matrix, firstToken }) =>
+      embed(device, { batch, nodes, output: layers[0].input }, matrix, firstToken),
+    ),
+    ...model.layers.flatMap((_, index) => forwardLayer(pass, index, mode)),
+    ...(mode.kind === "prefill" ? [] : [normalize(pass, output, model.finalGain)]),
+  ];
 }
 
 /** A row of logits is padded to whole quads. */

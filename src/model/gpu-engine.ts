@@ -1,6 +1,6 @@
 import { Arena } from "../gpu/arena.ts";
 import type { SeedPath } from "../rl/random.ts";
-import { Adapter } from "./adapter.ts";
+import { Adapter, trainingBytes } from "./adapter.ts";
 import { type BaseModel, loadBaseModel } from "./base-model.ts";
 import type { TensorSource } from "./checkpoint.ts";
 import type {
@@ -17,12 +17,14 @@ import type {
   SampleRequest,
   ScoreRequest,
   Sequence,
+  Workload,
 } from "./engine.ts";
+import { MAX_SEQUENCES } from "./engine.ts";
 import type { Device } from "./kernels/op.ts";
-import { MAX_SEQUENCES, Sampler } from "./sampler.ts";
+import { Sampler } from "./sampler.ts";
 import { Scorer } from "./scorer.ts";
 import type { ChatTokenizer } from "./tokenizer.ts";
-import { Workspaces } from "./workspaces.ts";
+import { bytesOf, Workspaces } from "./workspaces.ts";
 
 export interface LoadOptions {
   precision: Precision;
@@ -41,7 +43,7 @@ export class GpuEngine implements Engine {
   private readonly workspaces: Workspaces;
   private readonly sampler: Sampler;
   private readonly scorer: Scorer;
-  private readonly trainer: Scorer;
+  private readonly trainers: Record<"keeping" | "recomputing", Scorer>;
 
   private constructor(
     private readonly device: Device,
@@ -53,8 +55,11 @@ export class GpuEngine implements Engine {
   ) {
     this.workspaces = new Workspaces(device.gpu, workspaceBytes);
     this.sampler = new Sampler(device, model, this.workspaces, tokenizer.endTokens);
-    this.scorer = new Scorer(device, model, this.workspaces, false);
-    this.trainer = new Scorer(device, model, this.workspaces, true);
+    this.scorer = new Scorer(device, model, this.workspaces, "nothing");
+    this.trainers = {
+      keeping: new Scorer(device, model, this.workspaces, "all"),
+      recomputing: new Scorer(device, model, this.workspaces, "inputs"),
+    };
   }
 
   static async load(
@@ -84,6 +89,30 @@ export class GpuEngine implements Engine {
 
   async info(): Promise<EngineInfo> {
     return this.summary;
+  }
+
+  async estimateBytes({
+    rank,
+    prompts,
+    count,
+    promptTokens,
+    maxTokens,
+  }: Workload): Promise<number> {
+    const distinct = (index: number, length: number) => Array<number>(length).fill(index);
+    const batch = Array.from({ length: prompts }, (_, index) => distinct(index, promptTokens));
+    const sequences = batch.flatMap((prompt) =>
+      Array.from({ length: count }, (_, index) => ({
+        prompt,
+        completion: distinct(index, maxTokens),
+      })),
+    );
+    const trainer = this.trainerFor(rank, sequences);
+    const [, samplingSize] = this.sampler.nextWave(batch, { count, maxTokens }, rank);
+    const working = this.workspaces.peakBytes([
+      bytesOf(this.sampler, samplingSize).total,
+      bytesOf(trainer, trainer.plan(rank, sequences).size).total,
+    ]);
+    return this.arena.bytes + trainingBytes(this.model.config, rank) + working;
   }
 
   async encodeChats(chats: Message[][]): Promise<number[][]> {
@@ -129,12 +158,18 @@ export class GpuEngine implements Engine {
   }
 
   score(request: ScoreRequest): Promise<number[][]> {
-    return this.scoreWhere(this.scorer, request, ({ completion }) => completion.length > 0);
+    return this.scoreWhere(
+      () => this.scorer,
+      request,
+      ({ completion }) => completion.length > 0,
+    );
   }
 
   accumulate(request: GradientRequest): Promise<number[][]> {
-    return this.scoreWhere(this.trainer, request, ({ weights }) =>
-      weights.some((weight) => weight !== 0),
+    return this.scoreWhere(
+      (kept) => this.trainerFor(this.adapter(request.adapter).shape.rank, kept),
+      request,
+      ({ weights }) => weights.some((weight) => weight !== 0),
     );
   }
 
@@ -149,15 +184,22 @@ export class GpuEngine implements Engine {
     this.arena.free();
   }
 
+  /** Recomputing costs a third pass, but its larger micro-batches repeat shared prompts less. */
+  private trainerFor(rank: number, sequences: Sequence[]): Scorer {
+    const { keeping, recomputing } = this.trainers;
+    const { fits, cost } = keeping.plan(rank, sequences);
+    return fits && cost <= recomputing.plan(rank, sequences).cost ? keeping : recomputing;
+  }
+
   private async scoreWhere<Item extends Sequence>(
-    scorer: Scorer,
-    { adapter, sequences, temperature }: ScoreRequest<Item>,
+    scorerFor: (sequences: Item[]) => Scorer,
+    { adapter, sequences, ...distribution }: ScoreRequest<Item>,
     matters: (sequence: Item) => boolean,
   ): Promise<number[][]> {
-    if (!(temperature > 0)) throw new Error("Scoring needs a temperature above zero.");
+    if (!(distribution.temperature > 0)) throw new Error("Scoring needs a temperature above zero.");
     const kept = sequences.filter(matters);
     for (const sequence of kept) this.checkTokens(sequence);
-    const logprobs = await scorer.run(this.optionalAdapter(adapter), kept, temperature);
+    const logprobs = await scorerFor(kept).run(this.optionalAdapter(adapter), kept, distribution);
     let next = 0;
     return sequences.map((sequence) => (matters(sequence) ? logprobs[next++] : []));
   }

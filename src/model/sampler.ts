@@ -3,9 +3,10 @@ import { Random } from "../rl/random.ts";
 import { type Allocate, allocateActivations } from "./activations.ts";
 import type { Adapter } from "./adapter.ts";
 import type { BaseModel } from "./base-model.ts";
-import type { SampleRequest } from "./engine.ts";
+import { MAX_SEQUENCES, type SampleRequest } from "./engine.ts";
 import { forward, head, logitQuads } from "./forward.ts";
 import { type Device, dispatches, op, ROW_UNIT, rowwise } from "./kernels/op.ts";
+import { softmaxSettings } from "./kernels/rows.ts";
 import { buildPrefixTrees } from "./prefix-tree.ts";
 import type { Workspaces } from "./workspaces.ts";
 
@@ -14,10 +15,9 @@ export interface Draws {
   logprobs: number[];
 }
 
+type Groups = Pick<SampleRequest, "count" | "maxTokens">;
 type Size = { sequences: number; slots: number; positions: number; rank: number };
 
-/** Sequences decoded at once: one workgroup regroups them. */
-export const MAX_SEQUENCES = 256;
 /** Tokens decoded between readbacks. */
 const WINDOW = 8;
 const PREFILL_ROWS = 512;
@@ -38,21 +38,28 @@ export class Sampler {
 
   /** The draws of each sequence: `count` for the first prompt, then for the next. */
   async run(adapter: Adapter | null, request: SampleRequest): Promise<Draws[]> {
-    const { prompts, count } = request;
-    const rank = adapter?.shape.rank ?? 0;
     const draws: Draws[] = [];
-    for (let first = 0; first < prompts.length; ) {
-      let wave = prompts.slice(first, first + Math.floor(MAX_SEQUENCES / count));
-      while (wave.length > 1 && !this.workspaces.fits(this, this.sizeOf(wave, request, rank))) {
-        wave = wave.slice(0, -1);
-      }
-      draws.push(...(await this.runWave(adapter, wave, first, request)));
-      first += wave.length;
+    for (let first = 0; first < request.prompts.length; ) {
+      const [prompts, size] = this.nextWave(
+        request.prompts.slice(first),
+        request,
+        adapter?.shape.rank ?? 0,
+      );
+      draws.push(...(await this.runWave(adapter, size, first, { ...request, prompts })));
+      first += prompts.length;
     }
     return draws;
   }
 
-  private sizeOf(prompts: number[][], { count, maxTokens }: SampleRequest, rank: number): Size {
+  /** As many of the first prompts as can be decoded together within the budget, and one at least. */
+  nextWave(prompts: number[][], groups: Groups, rank: number): [number[][], Size] {
+    const wave = prompts.slice(0, Math.floor(MAX_SEQUENCES / groups.count));
+    while (wave.length > 1 && !this.workspaces.fits(this, this.sizeOf(wave, groups, rank)))
+      wave.pop();
+    return [wave, this.sizeOf(wave, groups, rank)];
+  }
+
+  private sizeOf(prompts: number[][], { count, maxTokens }: Groups, rank: number): Size {
     const lengths = prompts.map(({ length }) => length);
     const sequences = prompts.length * count;
     return {
@@ -68,14 +75,13 @@ export class Sampler {
 
   private async runWave(
     adapter: Adapter | null,
-    prompts: number[][],
+    size: Size,
     firstPrompt: number,
     request: SampleRequest,
   ): Promise<Draws[]> {
     const { gpu } = this.device;
-    const { count, maxTokens, temperature, seed } = request;
+    const { prompts, count, maxTokens, seed } = request;
     const total = prompts.length * count;
-    const size = this.sizeOf(prompts, request, adapter?.shape.rank ?? 0);
     const space = this.workspaces.acquire(this, size, adapter);
     const { batch, nodes } = space.activations;
 
@@ -101,9 +107,8 @@ export class Sampler {
         );
       }
     }
-    const settings = Uint32Array.of(0, total, maxTokens, count);
-    new Float32Array(settings.buffer)[0] = temperature;
-    gpu.write(space.settings, settings);
+    gpu.write(space.settings, softmaxSettings(request));
+    gpu.write(slice(space.settings, 2), Uint32Array.of(total, maxTokens, count));
     gpu.write(space.paths, paths);
     gpu.write(space.sequences, sequences);
     gpu.write(batch, Uint32Array.of(0, tree.size));
@@ -143,7 +148,7 @@ export class Sampler {
         rank,
         keep: "cache",
       }),
-      settings: allocate(4),
+      settings: allocate(5),
       sequences: allocate(MAX_SEQUENCES * SEQUENCE_WORDS),
       paths: allocate(positions * MAX_SEQUENCES),
       logits: allocate(sequences * 4 * logitQuads(config.vocabulary)),

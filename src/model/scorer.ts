@@ -1,53 +1,22 @@
 import { ALIGNMENT, ceilDivide, roundUp, slice } from "../gpu/arena.ts";
-import { type Allocate, allocateActivations } from "./activations.ts";
+import { sum } from "../rl/statistics.ts";
+import { type Allocate, allocateActivations, type Keep } from "./activations.ts";
 import type { Adapter } from "./adapter.ts";
 import { allocateGradients, backward } from "./backward.ts";
 import type { BaseModel } from "./base-model.ts";
-import type { Sequence, WeightedSequence } from "./engine.ts";
+import type { Distribution } from "./engine.ts";
 import { forward, head, logitQuads } from "./forward.ts";
 import { type Device, dispatches, ROW_UNIT } from "./kernels/op.ts";
-import { crossEntropy, gather } from "./kernels/rows.ts";
+import { crossEntropy, gather, softmaxSettings } from "./kernels/rows.ts";
 import { buildPrefixTrees, type PrefixTree } from "./prefix-tree.ts";
+import { collectTargets, type Scored } from "./targets.ts";
 import type { Workspaces } from "./workspaces.ts";
 
 type Size = { rows: number; targets: number; rank: number };
-type Scored = Sequence & Partial<WeightedSequence>;
 
 const MAX_ROWS = 4096;
 /** The head is applied to as many rows at a time as give this many logits. */
 const CHUNK_LOGITS = 2 ** 23;
-
-/** The tokens that a tree's nodes predict, each once, with the weights of all who share it summed. */
-function collectTargets(tree: PrefixTree, sequences: Scored[]) {
-  const byNode: Map<number, { weight: number; index: number }>[] = [];
-  const targetsOf = new Map<number, { index: number }[]>();
-  for (const [sequence, path] of tree.paths) {
-    const { prompt, completion, weights } = sequences[sequence];
-    const own = completion.map((token, at) => {
-      const node = path[prompt.length - 1 + at];
-      byNode[node] ??= new Map();
-      const target = byNode[node].get(token) ?? { weight: 0, index: 0 };
-      byNode[node].set(token, target);
-      target.weight += weights?.[at] ?? 0;
-      return target;
-    });
-    targetsOf.set(sequence, own);
-  }
-  const headNodes: number[] = [];
-  const headRowOf = new Int32Array(tree.size).fill(-1);
-  const starts = [0];
-  const flat: { token: number; weight: number }[] = [];
-  byNode.forEach((targets, node) => {
-    headRowOf[node] = headNodes.push(node) - 1;
-    for (const [token, target] of targets)
-      target.index = flat.push({ token, weight: target.weight }) - 1;
-    starts.push(flat.length);
-  });
-  const packed = new Float32Array(flat.flatMap(({ weight }) => [0, weight]));
-  const words = new Uint32Array(packed.buffer);
-  for (const [index, { token }] of flat.entries()) words[2 * index] = token;
-  return { headNodes, headRowOf, starts, packed, count: flat.length, targetsOf };
-}
 
 /**
  * Log-probabilities of given tokens and, when `training`, their gradient. Sequences are merged into
@@ -55,43 +24,50 @@ function collectTargets(tree: PrefixTree, sequences: Scored[]) {
  */
 export class Scorer {
   private readonly chunkRows: number;
+  private readonly training: boolean;
 
   constructor(
     private readonly device: Device,
     private readonly model: BaseModel,
     private readonly workspaces: Workspaces,
-    private readonly training: boolean,
+    private readonly keep: Exclude<Keep, "cache">,
   ) {
+    this.training = keep !== "nothing";
     const units = Math.floor(CHUNK_LOGITS / model.config.vocabulary / ROW_UNIT);
     this.chunkRows = ROW_UNIT * Math.min(Math.max(units, 1), 16);
+  }
+
+  /** The micro-batches that fit the budget, and their cost in passes of a token through the model. */
+  plan(rank: number, sequences: Scored[]) {
+    const sizeOf = (rows: number): Size => ({ rows, targets: MAX_ROWS, rank });
+    let capacity = MAX_ROWS;
+    while (capacity > ROW_UNIT && !this.workspaces.fits(this, sizeOf(capacity)))
+      capacity -= ROW_UNIT;
+    const inputs = sequences.map(({ prompt, completion }) =>
+      [...prompt, ...completion].slice(0, -1),
+    );
+    const trees = buildPrefixTrees(inputs, capacity);
+    const sizes = trees.map(({ size }) => size);
+    const longest = Math.max(0, ...sizes);
+    // Growing in large steps spares reallocations, as far as the budget allows.
+    const size = sizeOf(
+      Math.max(roundUp(longest, ROW_UNIT), Math.min(roundUp(longest, 512), capacity)),
+    );
+    const passes = { nothing: 1, all: 2, inputs: 3 }[this.keep];
+    return { trees, size, fits: this.workspaces.fits(this, size), cost: passes * sum(sizes) };
   }
 
   async run(
     adapter: Adapter | null,
     sequences: Scored[],
-    temperature: number,
+    distribution: Distribution,
   ): Promise<number[][]> {
-    const rank = adapter?.shape.rank ?? 0;
-    let capacity = MAX_ROWS;
-    while (
-      capacity > ROW_UNIT &&
-      !this.workspaces.fits(this, { rows: capacity, targets: capacity, rank })
-    ) {
-      capacity -= ROW_UNIT;
-    }
-    const inputs = sequences.map(({ prompt, completion }) =>
-      [...prompt, ...completion].slice(0, -1),
-    );
+    const plan = this.plan(adapter?.shape.rank ?? 0, sequences);
     const logprobs: number[][] = [];
-    for (const tree of buildPrefixTrees(inputs, capacity)) {
+    for (const tree of plan.trees) {
       const targets = collectTargets(tree, sequences);
-      const rows = roundUp(tree.size, ROW_UNIT);
-      const size = {
-        rows: Math.max(rows, Math.min(roundUp(rows, 512), capacity)),
-        targets: roundUp(targets.count, 4096),
-        rank,
-      };
-      const values = await this.runTree(adapter, size, tree, targets, temperature);
+      const size = { ...plan.size, targets: roundUp(targets.count, MAX_ROWS) };
+      const values = await this.runTree(adapter, size, tree, targets, distribution);
       for (const [sequence, own] of targets.targetsOf)
         logprobs[sequence] = own.map(({ index }) => values[index]);
     }
@@ -103,13 +79,13 @@ export class Scorer {
     size: Size,
     tree: PrefixTree,
     { headNodes, headRowOf, starts, packed, count }: ReturnType<typeof collectTargets>,
-    temperature: number,
+    distribution: Distribution,
   ): Promise<Float32Array> {
     const { gpu } = this.device;
     const space = this.workspaces.acquire(this, size, adapter);
     gpu.write(space.activations.batch, Uint32Array.of(tree.size, 0));
     gpu.write(space.activations.nodes, tree.nodes);
-    gpu.write(space.settings, Float32Array.of(temperature));
+    gpu.write(space.settings, softmaxSettings(distribution));
     gpu.write(space.headNodes, Int32Array.from(headNodes));
     gpu.write(space.headRowOf, headRowOf);
     gpu.write(space.starts, Uint32Array.from(starts));
@@ -126,14 +102,14 @@ export class Scorer {
 
   allocate(allocate: Allocate, { rows, targets, rank }: Size) {
     const { config } = this.model;
-    const extent = { rows, slots: rows, rank, keep: this.training ? "all" : "nothing" } as const;
+    const extent = { rows, slots: rows, rank, keep: this.keep };
     const chunkCount = ceilDivide(rows, this.chunkRows);
     const chunkRows = Math.min(rows, this.chunkRows);
     return {
       chunkCount,
       activations: allocateActivations(allocate, config, extent),
       gradients: this.training ? allocateGradients(allocate, config, extent) : undefined,
-      settings: allocate(1),
+      settings: allocate(2),
       headNodes: allocate(rows),
       headRowOf: allocate(rows),
       starts: allocate(rows + 1),

@@ -1,5 +1,6 @@
 import { Arena } from "../gpu/arena.ts";
 import type { Binding, Gpu } from "../gpu/gpu.ts";
+import { sum } from "../rl/statistics.ts";
 import type { Allocate } from "./activations.ts";
 import type { Adapter } from "./adapter.ts";
 
@@ -20,14 +21,14 @@ interface Workspace {
   programs: WeakMap<object, unknown>;
 }
 
-/** The bytes of all the buffers that `allocateAll` asks for, and of the largest. */
-export function measure(allocateAll: (allocate: Allocate) => unknown) {
+/** The bytes of all of a layout's buffers, and of the largest. */
+export function bytesOf<Size extends Sizes>(layout: Layout<Size, unknown, unknown>, size: Size) {
   const bytes = { total: 0, largest: 0 };
-  allocateAll((words) => {
+  layout.allocate((words) => {
     bytes.total += 4 * words;
     bytes.largest = Math.max(bytes.largest, 4 * words);
     return {} as Binding;
-  });
+  }, size);
   return bytes;
 }
 
@@ -44,8 +45,13 @@ export class Workspaces {
   ) {}
 
   fits<Size extends Sizes>(layout: Layout<Size, unknown, unknown>, size: Size): boolean {
-    const { total, largest } = measure((allocate) => layout.allocate(allocate, size));
+    const { total, largest } = bytesOf(layout, size);
     return total <= this.budgetBytes && largest <= this.gpu.maxBindingBytes;
+  }
+
+  /** The most that is ever held for workspaces of these sizes, or of smaller ones. */
+  peakBytes(sizes: number[]): number {
+    return Math.max(...sizes, Math.min(sum(sizes), this.budgetBytes));
   }
 
   /** Buffers of at least this size, and the adapter's programs on them. */
@@ -80,7 +86,7 @@ export class Workspaces {
     size: Size,
   ): Workspace {
     this.free([layout]);
-    const bytes = measure((allocate) => layout.allocate(allocate, size)).total;
+    const bytes = bytesOf(layout, size).total;
     const others = [...this.live.values()].reduce((sum, other) => sum + other.bytes, 0);
     if (bytes + others > this.budgetBytes) this.free();
     const arena = new Arena(this.gpu);

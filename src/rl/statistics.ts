@@ -22,3 +22,8 @@ export function interval(rate: number, count: number): [number, number] {
   const half = Math.sqrt(spread * rate * (1 - rate) + spread ** 2 / 4) / (1 + spread);
   return [Math.max(0, centre - half), Math.min(1, centre + half)];
 }
+
+export function median(values: readonly number[]): number {
+  const sorted = values.toSorted((a, b) => a - b);
+  return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
+}

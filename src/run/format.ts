@@ -8,3 +8,5 @@ export function formatDuration(seconds: number): string {
 
 export const messageOf = (error: unknown): string =>
   error instanceof Error ? error.message : String(error);
+
+export const megabytes = (bytes: number): string => `${Math.ceil(bytes / 1e6)} MB`;

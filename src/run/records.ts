@@ -12,6 +12,8 @@ export interface RunRecord extends EngineInfo {
   versions: { stretchlab: string };
   createdAt: string;
   settings: Settings;
+  /** The most GPU memory that it can take. */
+  gpuBytes: number;
   tuning: Tuning;
 }
 

@@ -67,6 +67,14 @@ export class Workers {
     return { engine: host.engine, tuning };
   }
 
+  async openRandomEngine(
+    request: Parameters<EngineHost["loadRandom"]>[0],
+  ): Promise<{ engine: Engine }> {
+    const host = this.host<EngineHost>("engine");
+    await host.loadRandom(request);
+    return { engine: host.engine };
+  }
+
   /** The engine and a fresh verifier, started side by side. */
   async open(
     settings: Settings,

@@ -1,8 +1,10 @@
 import type { AdapterSummary } from "../gpu/adapter-summary.ts";
+import { megabytes } from "../run/format.ts";
 import { Accuracy } from "./accuracy.tsx";
 import { Controls, Runs, Scrubber } from "./controls.tsx";
 import { shownSettings } from "./dials.tsx";
 import { Duel } from "./duel.tsx";
+import { NoWebGpu } from "./no-webgpu.tsx";
 import type { Selection } from "./selection.ts";
 import type { Session } from "./session.ts";
 import { Zones } from "./zones.tsx";
@@ -14,31 +16,12 @@ export interface ViewProps {
   steps: number;
 }
 
-function NoWebGpu() {
-  return (
-    <div class="notice" role="alert">
-      <strong>This browser offers no WebGPU, which training needs.</strong>
-      <ul>
-        {!isSecureContext && <li>Open this page over https or from localhost.</li>}
-        <li>Use a current Chrome, Edge, Safari or Firefox, with hardware acceleration on.</li>
-        <li>
-          On Linux, turn on <code>chrome://flags/#enable-unsafe-webgpu</code> and{" "}
-          <code>#enable-vulkan</code> in Chrome, and restart it.
-        </li>
-        <li>
-          Or train on the command line, which also runs without a GPU:{" "}
-          <code>npm run -s cli -- train --out runs/first</code>
-        </li>
-      </ul>
-    </div>
-  );
-}
-
 export function App({
   session,
   selection,
   adapter,
 }: Omit<ViewProps, "steps"> & { adapter?: AdapterSummary }) {
+  const run = session.run.value;
   const view = {
     session,
     selection,
@@ -72,6 +55,8 @@ export function App({
           {adapter.software &&
             ", a software adapter: it computes on the CPU, far slower than a GPU"}
           . Nothing is sent anywhere.
+          {run && ` This run takes up to ${megabytes(run.record.gpuBytes)} of GPU memory.`}{" "}
+          <a href="speed.html">Time the engine on this device.</a>
         </footer>
       )}
     </>

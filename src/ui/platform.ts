@@ -11,7 +11,7 @@ const SHADERS = import.meta.glob<string>("../../shaders/**/*.wgsl", {
   eager: true,
 });
 
-export function openBrowserGpu(): Promise<Gpu> {
+function openGpu(): Promise<Gpu> {
   const sources = Object.entries(SHADERS).map(([path, code]) => [
     path.replace(/^.*shaders\/|\.wgsl$/g, ""),
     code,
@@ -19,9 +19,10 @@ export function openBrowserGpu(): Promise<Gpu> {
   return Gpu.open(navigator.gpu, Object.fromEntries(sources));
 }
 
-const hubCache: FileCache = {
-  get: async (url) => (await (await caches.open("models")).match(url))?.blob(),
-  put: async (url, body) => (await caches.open("models")).put(url, new Response(body)),
+/** Hub models and the measured tuning. */
+const cache: FileCache = {
+  get: async (url) => (await (await caches.open("stretchlab")).match(url))?.blob(),
+  put: async (url, body) => (await caches.open("stretchlab")).put(url, new Response(body)),
 };
 
 /** A starter model belongs to this version of the page, so it is kept only while the page is open. */
@@ -31,10 +32,12 @@ const starterCache: FileCache = {
   put: async (url, body) => void starterFiles.set(url, await new Response(body).blob()),
 };
 
-export function openFiles({ model, domain }: ModelLocation, report: ReportProgress): ModelFiles {
+function openFiles({ model, domain }: ModelLocation, report: ReportProgress): ModelFiles {
   // A worker's script is one folder below the page.
   if (model === STARTER)
     return cachedFiles(new URL(`../models/${domain}`, location.href).href, starterCache, report);
   if (!isHubId(model)) throw new Error(`"${model}" is not a hub id such as owner/name.`);
-  return cachedFiles(hubFolder(model), hubCache, report);
+  return cachedFiles(hubFolder(model), cache, report);
 }
+
+export const browserPlatform = { openGpu, openFiles, cache };

@@ -6,6 +6,7 @@ import {
   gather,
   rmsNorm,
   rmsNormBackward,
+  softmaxSettings,
   swiglu,
   swigluBackward,
 } from "../../src/model/kernels/rows.ts";
@@ -80,7 +81,7 @@ describe.each(DEVICES)("%s", (_, device) => {
       new Uint32Array(packed.buffer)[2 * index] = token;
     const buffers = {
       batch: batchOf(3, 1),
-      settings: arena.upload(Float32Array.of(temperature)),
+      settings: arena.upload(softmaxSettings({ temperature })),
       starts: words(0, 0, 1, 4, 5),
       targets: arena.upload(packed),
       logits: put(logits),

@@ -1,17 +1,18 @@
 import { afterAll, expect } from "vitest";
 import { openDawn } from "../../src/cli/dawn.ts";
 import { folderFiles } from "../../src/cli/model-files.ts";
-import { HARDWARE, SOFTWARE } from "../../src/gpu/tuning.ts";
+import { defaultTuning, HARDWARE, SOFTWARE } from "../../src/gpu/tuning.ts";
 import { openCheckpoint } from "../../src/model/checkpoint.ts";
 import { GpuEngine } from "../../src/model/gpu-engine.ts";
 
-export const gpu = await openDawn();
+/** Default limits and no optional feature, which is all that the engine may need. */
+export const gpu = await openDawn([]);
 afterAll(() => gpu.device.destroy());
 
-/** Every variant of the kernels runs on whatever adapter there is. */
+/** Both kinds of kernels run on whatever adapter there is. */
 export const DEVICES = [
-  ["software tuning", { gpu, tuning: SOFTWARE }],
-  ["hardware tuning", { gpu, tuning: HARDWARE }],
+  ["software tuning", { gpu, tuning: defaultTuning(SOFTWARE) }],
+  ["hardware tuning", { gpu, tuning: defaultTuning(HARDWARE) }],
 ];
 
 /** The norm of the difference over the norm of `expected`. It fails on anything not finite. */
@@ -44,14 +45,16 @@ export async function tinyEngine(device, name, { endTokens = [], source, ...opti
   });
 }
 
-/** A device for each distinct tile of the matrix product. */
+/** A device for each tile of the matrix product that the tuner may choose. */
 export const TILES = [
   ...new Map(
-    DEVICES.flatMap(([, { tuning }]) =>
-      [...tuning.wide, ...tuning.narrow].map(({ tile }) => [
-        Object.values(tile).join(" "),
-        { gpu, tuning: { ...tuning, wide: [{ upToRows: 1, tile }] } },
-      ]),
+    [SOFTWARE, HARDWARE].flatMap((candidates) =>
+      [...candidates.wide, ...candidates.narrow]
+        .flatMap(({ tiles }) => tiles)
+        .map((tile) => [
+          Object.values(tile).join(" "),
+          { gpu, tuning: { ...defaultTuning(candidates), wide: [{ upToRows: 1, tile }] } },
+        ]),
     ),
   ),
 ];

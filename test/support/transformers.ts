@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { openFiles } from "../../src/cli/model-files.ts";
+import { nodePlatform } from "../../src/cli/dawn.ts";
 import { EngineHost } from "../../src/model/engine-host.ts";
 import { mean } from "../../src/rl/statistics.ts";
 import { gpu, largestGap } from "./gpu.ts";
@@ -8,7 +8,7 @@ import { gpu, largestGap } from "./gpu.ts";
 /** Tests of a real checkpoint. `meanGaps` limits how far each quantization may move a log-probability. */
 export function checkAgainstTransformers(fixture, model, meanGaps) {
   const { texts, chat } = JSON.parse(readFileSync(`test/fixtures/${fixture}.json`, "utf8"));
-  const host = new EngineHost({ openGpu: async () => gpu, openFiles, report() {} });
+  const host = new EngineHost({ ...nodePlatform, openGpu: async () => gpu, report() {} });
   const load = (weights) => host.load({ model, domain: "optimize", weights, workspaceMiB: 1024 });
   const wanted = texts.flatMap(({ logprobs }) => logprobs);
 

@@ -1,7 +1,7 @@
 """Trains a starter model from scratch and saves it as an ordinary Hugging Face checkpoint.
 
-    npx tsx tools/starter/examples.ts > examples.jsonl
-    python tools/starter/train.py examples.jsonl public/models/optimize
+npx tsx tools/starter/examples.ts > examples.jsonl
+python tools/starter/train.py examples.jsonl public/models/optimize
 """
 
 import argparse
@@ -12,6 +12,7 @@ from pathlib import Path
 
 import torch
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers
+from torch.nn.functional import cross_entropy
 from transformers import LlamaConfig, LlamaForCausalLM, PreTrainedTokenizerFast
 
 SPECIAL_TOKENS = ["<|end|>", "<|user|>", "<|assistant|>"]
@@ -45,34 +46,60 @@ def build_tokenizer(texts):
 
 
 def build_batches(tokenizer, examples):
-    """One pass over the examples as (ids, labels), batched by length to spare padding."""
+    """One pass over the examples, batched by length. A batch is [3, rows, length]: token ids, the
+    ids that are taught, and at each relation the index of its wording."""
     prompts = tokenizer([f"<|user|>{row['prompt']}<|assistant|>" for row in examples]).input_ids
     replies = tokenizer([f"{row['completion']}<|end|>" for row in examples])
-    pairs = []
+    rows = []
     for index, (prompt, reply) in enumerate(zip(prompts, replies.input_ids, strict=True)):
-        labels = list(reply)
-        for offset in examples[index]["untaught"]:
-            labels[replies.char_to_token(index, offset)] = UNSCORED
-        pairs.append((prompt + reply, [UNSCORED] * len(prompt) + labels))
+        ids = prompt + reply
+        labels, wordings = [UNSCORED] * len(prompt) + reply, [UNSCORED] * len(ids)
+        for relation in examples[index]["relations"]:
+            at = len(prompt) + replies.char_to_token(index, relation["offset"])
+            wordings[at] = relation["wording"]
+            if not relation["taught"]:
+                labels[at] = UNSCORED
+        rows.append(torch.tensor([ids, labels, wordings]))
     # Noise in the sort key mixes both roles and several levels in each batch.
-    pairs.sort(key=lambda pair: len(pair[0]) + random.gauss(0, 8))
+    rows.sort(key=lambda row: row.shape[1] + random.gauss(0, 8))
     batches = []
-    for start in range(0, len(pairs), BATCH_SIZE):
-        rows = pairs[start : start + BATCH_SIZE]
-        width = max(len(tokens) for tokens, _ in rows)
-        ids = torch.zeros(len(rows), -(-width // 8) * 8, dtype=torch.long)
-        labels = torch.full_like(ids, UNSCORED)
-        for row, (tokens, taught) in enumerate(rows):
-            ids[row, : len(tokens)] = torch.tensor(tokens)
-            labels[row, : len(tokens)] = torch.tensor(taught)
-        batches.append((ids, labels))
+    for start in range(0, len(rows), BATCH_SIZE):
+        chosen = rows[start : start + BATCH_SIZE]
+        width = -(-max(row.shape[1] for row in chosen) // 8) * 8
+        batch = torch.full((3, len(chosen), width), UNSCORED)
+        batch[0] = 0
+        for index, row in enumerate(chosen):
+            batch[:, index, : row.shape[1]] = row
+        batches.append(batch)
     random.shuffle(batches)
     return batches
 
 
+def losses_of(model, wording_head, batch):
+    """The next-token loss, and that of naming the wording where its relation is due.
+
+    The second makes the model look at the wording even where it is not taught what that means.
+    Without it the model ignores such words, and then no gradient of self-play reaches them.
+    """
+    ids, labels, wordings = batch[0, :, :-1], batch[1, :, 1:], batch[2, :, 1:]
+    with torch.autocast("cpu", torch.bfloat16):
+        hidden = model.model(input_ids=ids, use_cache=False).last_hidden_state
+        scored = labels != UNSCORED
+        return [
+            cross_entropy(head(hidden[where]), targets[where], reduction="sum") / scored.sum()
+            for head, targets, where in [
+                (model.lm_head, labels, scored),
+                (wording_head, wordings, wordings != UNSCORED),
+            ]
+        ]
+
+
 def train(model, batches):
+    wording_count = max(batch[2].max() for batch in batches) + 1
+    wording_head = torch.nn.Linear(model.config.hidden_size, wording_count)
+    weights = [*model.parameters(), *wording_head.parameters()]
     matrices = [weight for weight in model.model.layers.parameters() if weight.ndim == 2]
-    others = [weight for weight in model.parameters() if all(weight is not m for m in matrices)]
+    others = [weight for weight in weights if all(weight is not matrix for matrix in matrices)]
     optimizers = [
         torch.optim.Muon(matrices, lr=3e-3, weight_decay=0.05, adjust_lr_fn="match_rms_adamw"),
         torch.optim.AdamW(others, lr=3e-3, betas=(0.9, 0.95), weight_decay=0.0),
@@ -83,20 +110,19 @@ def train(model, batches):
         )
         for optimizer in optimizers
     ]
-    started, losses = time.time(), []
-    for step, (ids, labels) in enumerate(batches, 1):
-        with torch.autocast("cpu", torch.bfloat16):
-            loss = model(input_ids=ids, labels=labels, use_cache=False).loss
-        loss.backward()
-        torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
+    started, recent = time.time(), torch.zeros(2)
+    for step, batch in enumerate(batches, 1):
+        losses = torch.stack(losses_of(model, wording_head, batch))
+        losses.sum().backward()
+        torch.nn.utils.clip_grad_norm_(weights, 1.0)
         for optimizer, schedule in zip(optimizers, schedules, strict=True):
             optimizer.step()
             optimizer.zero_grad()
             schedule.step()
-        losses.append(loss.item())
+        recent += losses.detach() / 100
         if step % 100 == 0:
-            recent = sum(losses[-100:]) / 100
-            print(f"{step}/{len(batches)} loss {recent:.3f} {time.time() - started:.0f} s", flush=True)
+            print(f"{step}/{len(batches)} {recent} {time.time() - started:.0f} s", flush=True)
+            recent.zero_()
 
 
 def main():
@@ -122,6 +148,9 @@ def main():
         eos_token_id=tokenizer.eos_token_id,
     )
     model = LlamaForCausalLM(config)
+    # From the usual small start, words that fill the same slot end with almost the same embedding,
+    # and a LoRA can then hardly tell "ceiling" from "floor".
+    torch.nn.init.normal_(model.model.embed_tokens.weight, std=0.15)
     print(f"{model.num_parameters()} parameters, {len(tokenizer)} tokens", flush=True)
     train(model, build_batches(tokenizer, examples))
     model.to(torch.bfloat16).save_pretrained(arguments.out)

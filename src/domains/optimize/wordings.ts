@@ -4,83 +4,54 @@ import type { Relation } from "./linear.ts";
 export interface Wording {
   phrase: string;
   relation: Relation;
-  /** A textbook's wording. The others are what the starter model has yet to learn. */
+  /** One that the starter model has been taught. The others are left for it to learn. */
   plain: boolean;
 }
 
-const PHRASES: Record<Relation, { plain: string[]; others: string[] }> = {
-  "<=": {
-    plain: ["must be at most #", "must be no more than #", "must be # or less"],
-    others: [
-      "must not exceed #",
-      "must not surpass #",
-      "must not top #",
-      "must not pass #",
-      "must not overshoot #",
-      "must not outgrow #",
-      "must not climb past #",
-      "must not rise above #",
-      "must not go beyond #",
-      "must stay within #",
-      "must fit in #",
-      "is capped at #",
-      "is limited to #",
-      "is rationed to #",
-      "can be as high as #",
-      "can be up to #",
-      "has a ceiling of #",
-      "has a maximum of #",
-      "has an upper limit of #",
-      "has an allowance of #",
-      "must be # or lower",
-      "must be # or under",
-      "must be # or smaller",
-      "must be # at the highest",
-    ],
+/**
+ * Frames, and for each relation the words that fill their `_`: plain ones, a bar, then the others.
+ * Every frame serves both directions, so only that word tells which is meant.
+ */
+const FRAMES: Record<string, Partial<Record<Relation, string>>> = {
+  "must be _ #": {
+    "<=": "at most, no more than |",
+    ">=": "at least, no less than |",
+    "=": "exactly | precisely",
   },
-  ">=": {
-    plain: ["must be at least #", "must be no less than #", "must be # or more"],
-    others: [
-      "must not undercut #",
-      "must not undershoot #",
-      "must not fall below #",
-      "must not dip beneath #",
-      "must not sink under #",
-      "must not come short of #",
-      "must not shrink past #",
-      "must reach #",
-      "must attain #",
-      "must cover #",
-      "must meet or beat #",
-      "is guaranteed a full #",
-      "is never short of #",
-      "starts from #",
-      "can be as low as #",
-      "can be anything from # upward",
-      "has a floor of #",
-      "has a minimum of #",
-      "has a lower limit of #",
-      "has a baseline of #",
-      "must be # or higher",
-      "must be # or over",
-      "must be # or greater",
-      "must be # at the lowest",
-    ],
+  "must not _ #": {
+    "<=": "exceed, surpass | top, pass, overshoot, outgrow, outstrip",
+    ">=": "undercut, miss | trail, undershoot, underrun",
   },
-  "=": {
-    plain: ["must be exactly #"],
-    others: [
-      "must equal #",
-      "must match #",
-      "is fixed at #",
-      "is locked at #",
-      "must be precisely #",
-      "must be # on the dot",
-    ],
+  "must not go _ #": { "<=": "above | beyond, past", ">=": "below | under, beneath" },
+  "must _ #": {
+    "<=": "stay within | fit inside",
+    ">=": "reach | attain, cover, achieve",
+    "=": "equal | match",
   },
+  "must be # or _": {
+    "<=": "less, lower | fewer, smaller",
+    ">=": "more, higher | greater, larger, upward",
+  },
+  "has a _ of #": {
+    "<=": "maximum | ceiling, cap, limit",
+    ">=": "minimum | floor, baseline, guarantee",
+  },
+  "can be as _ as #": { "<=": "high | large, big, much", ">=": "low | small, little, tiny" },
+  "must be # at the _": {
+    "<=": "most | highest, largest, utmost",
+    ">=": "least | lowest, smallest",
+  },
+  "is _ at #": { "<=": "capped |", ">=": "floored |", "=": "fixed | locked, pinned" },
 };
 
-export const WORDINGS: Wording[] = (["<=", ">=", "="] as const).flatMap((relation) => [
-  ...PHRASES[relation].plain.map((phrase) => ({ phrase, relation, plain: true })),
-  ...PHRASES[relation].others.map((phrase) => ({ phrase, relation, plain: false })),
-]);
+export const WORDINGS: Wording[] = Object.entries(FRAMES).flatMap(([frame, byRelation]) =>
+  Object.entries(byRelation).flatMap(([relation, lists]) =>
+    lists.split("|").flatMap((list, index) =>
+      (list.match(/\w[\w ]*\w/g) ?? []).map((words) => ({
+        phrase: frame.replace("_", words),
+        relation: relation as Relation,
+        plain: index === 0,
+      })),
+    ),
+  ),
+);

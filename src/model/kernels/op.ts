@@ -61,7 +61,8 @@ export function rowwise(
   columns = 1,
 ): Op {
   const threads = lanes === 1 ? tuning.threads : lanes;
-  return op(gpu, name, { ...parameters, lanes, threads }, bindings, (rows) => [
+  const subgroups = tuning.subgroups && lanes > 1;
+  return op(gpu, name, { ...parameters, lanes, threads, subgroups }, bindings, (rows) => [
     ceilDivide(rows * lanes, threads),
     columns,
   ]);

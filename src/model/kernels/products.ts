@@ -64,6 +64,7 @@ export function matmul({ gpu, tuning }: Device, product: Product): Op {
   const terms = lora ? [base, describeTerm("lora", lora, transposed)] : [base];
   const parameters = {
     terms,
+    half: tuning.half && base.bits !== 32,
     transposed,
     columnQuads: base.columns,
     inputStart: 0,
@@ -133,7 +134,7 @@ export function embed(
     device,
     "embed",
     matrix.inputQuads,
-    { matrix: shapeOf(matrix), firstToken },
+    { matrix: shapeOf(matrix), firstToken, half: device.tuning.half },
     bindings,
   );
 }

@@ -1,4 +1,5 @@
 import type { Binding } from "../../gpu/gpu.ts";
+import type { Distribution } from "../engine.ts";
 import { type Device, elementwise, type Op, rowwise } from "./op.ts";
 
 type Buffers<Name extends string> = Record<Name | "batch", Binding>;
@@ -57,3 +58,7 @@ export const crossEntropy = (
     { vocabulary, training },
     buffers,
   );
+
+/** The first fields of `settings` in the kernels that use shaders/lib/softmax.wgsl. */
+export const softmaxSettings = ({ temperature, minP }: Distribution): Float32Array =>
+  Float32Array.of(temperature, minP ? Math.log(minP) : -1e30);

@@ -1,0 +1,176 @@
+import { readFileSync } from "node:fs";
+import { afterAll, expect, test, vi } from "vitest";
+import { nodePlatform, openDawn } from "../src/cli/dawn.ts";
+import { defaultTuning, HARDWARE, SOFTWARE } from "../src/gpu/tuning.ts";
+import { EngineHost } from "../src/model/engine-host.ts";
+import { chooseTuning, isSupported, measureTuning } from "../src/model/tuner.ts";
+import { resolveSettings } from "../src/run/settings.ts";
+import { gpu, largestGap, relativeError, tinyEngine } from "./support/gpu.ts";
+import { range } from "./support/reference.ts";
+
+const featured = await openDawn();
+afterAll(() => featured.device.destroy());
+
+const { sequences, shape } = JSON.parse(readFileSync("test/fixtures/tied/expected.json", "utf8"));
+const weights = readFileSync("test/fixtures/tied/adapter.safetensors");
+
+function memoryCache() {
+  const files = new Map();
+  return {
+    files,
+    get: async (key) => files.get(key),
+    put: async (key, body) => void files.set(key, await new Response(body).blob()),
+  };
+}
+
+/** Samples, then trains: the gradient, and how far the sampler was from the trainer. */
+async function exercise(device) {
+  const engine = await tinyEngine(device, "tied", { precision: "q8" });
+  await engine.restore("lora", { ...shape, weights });
+  const { prompt } = sequences[6];
+  const [group] = await engine.sample({
+    adapter: "lora",
+    prompts: [prompt],
+    count: 6,
+    maxTokens: 20,
+    temperature: 1,
+    seed: [0],
+  });
+  const scored = await engine.score({
+    adapter: "lora",
+    sequences: group.map(({ tokens }) => ({ prompt, completion: tokens })),
+    temperature: 1,
+  });
+  await engine.accumulate({ adapter: "lora", sequences, temperature: 1 });
+  const gradient = new Float32Array(
+    await device.gpu.read(engine.adapters.get("lora").optimizer.gradients),
+  );
+  return {
+    gradient,
+    gap: largestGap(
+      scored.flat(),
+      group.flatMap(({ logprobs }) => logprobs),
+    ),
+  };
+}
+
+const plain = await exercise({ gpu, tuning: defaultTuning(SOFTWARE) });
+
+// An adapter that lacks a feature never has its variant chosen, so there is nothing to test on it.
+const VARIANTS = [
+  ["other lanes, and heads together", { lanes: HARDWARE.lanes[1], headsTogether: true }, 1e-5],
+  ["subgroups", { subgroups: true }, 1e-5],
+  ["weights staged in f16", { half: true }, 1e-2],
+]
+  .map(([name, change, tolerance]) => [name, { ...defaultTuning(HARDWARE), ...change }, tolerance])
+  .filter(([, tuning]) => isSupported(featured, tuning));
+
+test.each(VARIANTS)(
+  "the variant with %s samples and trains as the plain one does",
+  async (_, tuning, tolerance) => {
+    const { gradient, gap } = await exercise({ gpu: featured, tuning });
+    expect(relativeError(gradient, plain.gradient)).toBeLessThan(tolerance);
+    expect(gap).toBeLessThan(1e-4);
+  },
+);
+
+test("the tuner takes the faster tile, keeps to the device's features, and frees its buffers", async () => {
+  const [{ tile: fitting }] = defaultTuning(SOFTWARE).wide;
+  const candidates = {
+    ...SOFTWARE,
+    features: true,
+    wide: [{ upToRows: 1, tiles: [fitting, { ...fitting, rows: 2 }] }],
+  };
+  const liveBefore = gpu.liveBytes;
+  // A clock on which a dispatch costs by its pipeline: the first one tried is the slow one.
+  const costs = new Map();
+  let now = 0;
+  vi.spyOn(performance, "now").mockImplementation(() => now);
+  vi.spyOn(gpu, "run").mockImplementation((dispatches) => {
+    for (const { pipeline } of dispatches) {
+      if (!costs.has(pipeline)) costs.set(pipeline, costs.size ? 1 : 2);
+      now += costs.get(pipeline);
+    }
+  });
+  expect(await measureTuning(gpu, candidates)).toMatchObject({
+    wide: [{ tile: { rows: 2 } }],
+    half: false,
+    subgroups: false,
+  });
+  expect(await measureTuning(gpu, candidates, -1)).toEqual(defaultTuning(candidates));
+  vi.restoreAllMocks();
+  expect(gpu.liveBytes).toBe(liveBefore);
+});
+
+test("a tuning is measured once, and a resumed run keeps its own on the same device", async () => {
+  const cache = memoryCache();
+  const measured = await chooseTuning(gpu, cache);
+  const run = vi.spyOn(gpu, "run");
+  expect(await chooseTuning(gpu, cache)).toEqual(measured);
+  expect(run).not.toHaveBeenCalled();
+  run.mockRestore();
+
+  const host = new EngineHost({ ...nodePlatform, cache, openGpu: async () => gpu, report() {} });
+  const resume = (device, tuning) =>
+    host.load({ ...resolveSettings({}), earlier: { device, tuning } });
+  const own = { ...measured, threads: 32 };
+  expect(await resume(gpu.adapter.name, own)).toEqual(own);
+  expect(await resume("another device", own)).toEqual(measured);
+  expect(await resume(gpu.adapter.name, { ...own, half: true })).toEqual(measured);
+  host.engine.dispose();
+});
+
+test.each([
+  [448, 64],
+  [64, 448],
+])(
+  "Qwen2.5-0.5B's shape at 4 bits allocates under 1.5 GB for 8 x 8 rollouts of %i + %i tokens",
+  async (promptTokens, maxTokens) => {
+    const host = new EngineHost({
+      openGpu: async () => gpu,
+      cache: { get: async () => new Blob([JSON.stringify(defaultTuning(HARDWARE))]) },
+      report() {},
+    });
+    const liveBefore = gpu.liveBytes;
+    gpu.peakBytes = liveBefore;
+    await host.loadRandom({
+      shape: "Qwen2.5-0.5B",
+      weights: "q4",
+      workspaceMiB: resolveSettings({}).workspaceMiB,
+    });
+    const { engine } = host;
+    // Only the buffers matter here. The kernels would take a software adapter many minutes.
+    vi.spyOn(gpu, "bind").mockReturnValue({});
+    vi.spyOn(gpu, "run").mockReturnValue();
+    await engine.createAdapter("lora", { rank: 16, alpha: 32 }, []);
+    const prompts = range(8).map((index) => Array(promptTokens).fill(index));
+    await engine.sample({
+      adapter: "lora",
+      prompts,
+      count: 8,
+      maxTokens,
+      temperature: 1,
+      seed: [],
+    });
+    const rollouts = prompts.flatMap((prompt) =>
+      range(8).map((index) => ({
+        prompt,
+        completion: Array(maxTokens).fill(index),
+        weights: Array(maxTokens).fill(1),
+      })),
+    );
+    await engine.accumulate({ adapter: "lora", sequences: rollouts, temperature: 1 });
+    const estimate = await engine.estimateBytes({
+      rank: 16,
+      prompts: 8,
+      count: 8,
+      promptTokens,
+      maxTokens,
+    });
+    vi.restoreAllMocks();
+    engine.dispose();
+    expect(estimate).toBeLessThan(1.5e9);
+    expect((gpu.peakBytes - liveBefore) / estimate).toBeGreaterThan(0.8);
+    expect((gpu.peakBytes - liveBefore) / estimate).toBeLessThan(1.001);
+  },
+);
