@@ -12,6 +12,7 @@ import { median } from "../src/rl/statistics.ts";
 import { messageOf } from "../src/run/format.ts";
 import { SOFTWARE_SCALE } from "../src/run/speed.ts";
 import { asJson } from "../src/store/files.ts";
+import { WEBGPU_FLAGS } from "../tools/page-driver.ts";
 import type { ContenderName } from "./page.ts";
 import { timeStep } from "./step.ts";
 import { listWorks, type Work } from "./works.ts";
@@ -26,13 +27,6 @@ const { values: options } = parseArgs({
 });
 
 const CACHE = fileURLToPath(new URL("../.cache/bench", import.meta.url));
-const GPU_FLAGS = [
-  "--enable-unsafe-webgpu",
-  "--enable-gpu",
-  "--ignore-gpu-blocklist",
-  "--enable-features=Vulkan",
-  "--enable-dawn-features=vulkan_enable_f16_on_nvidia",
-];
 const MATCHES = {
   generate: { ours: "stretchlab q4", peers: ["transformers.js", "wllama"] },
   train: { ours: "stretchlab f32", peers: ["jax-js"] },
@@ -67,7 +61,7 @@ const server = await preview(site);
 async function withPage<Result>(use: (page: Page) => Promise<Result>): Promise<Result> {
   const browser = await chromium.launchPersistentContext("", {
     executablePath: findChromium(),
-    args: GPU_FLAGS,
+    args: WEBGPU_FLAGS,
   });
   try {
     const page = await browser.newPage();

@@ -1,5 +1,5 @@
 import { afterAll, afterEach, expect, test } from "vitest";
-import { choose, servePage } from "./support/browser.ts";
+import { choose, servePage } from "../tools/page-driver.ts";
 
 const { url, browser, close } = await servePage();
 afterAll(close);

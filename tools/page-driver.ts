@@ -1,12 +1,21 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { chromium } from "playwright-core";
+import { chromium, type Page } from "playwright-core";
 import { build, preview } from "vite";
-import { findChromium } from "../../src/cli/chromium.ts";
+import { findChromium } from "../src/cli/chromium.ts";
+
+/** Without these, a headless browser on Linux offers no adapter, or only the software one. */
+export const WEBGPU_FLAGS = [
+  "--enable-unsafe-webgpu",
+  "--enable-gpu",
+  "--ignore-gpu-blocklist",
+  "--enable-features=Vulkan",
+  "--enable-dawn-features=vulkan_enable_f16_on_nvidia",
+];
 
 /** The production build on localhost, under a sub-path, and a browser to open it in. */
-export async function servePage(flags = ["--enable-unsafe-webgpu"]) {
+export async function servePage() {
   const outDir = mkdtempSync(join(tmpdir(), "stretchlab-page-"));
   await build({ logLevel: "error", build: { outDir, emptyOutDir: true } });
   const server = await preview({
@@ -14,9 +23,9 @@ export async function servePage(flags = ["--enable-unsafe-webgpu"]) {
     build: { outDir },
     preview: { port: 0, host: "127.0.0.1" },
   });
-  const browser = await chromium.launch({ executablePath: findChromium(), args: flags });
+  const browser = await chromium.launch({ executablePath: findChromium(), args: WEBGPU_FLAGS });
   return {
-    url: server.resolvedUrls?.local[0],
+    url: server.resolvedUrls?.local[0] ?? "",
     browser,
     async close() {
       await browser.close();
@@ -27,7 +36,7 @@ export async function servePage(flags = ["--enable-unsafe-webgpu"]) {
 }
 
 /** Types settings into the page's form. */
-export async function choose(page, settings) {
+export async function choose(page: Page, settings: Record<string, unknown>) {
   await page.getByText("All settings").click();
   for (const [name, value] of Object.entries(settings)) {
     await page.locator(`input[name=${name}]`).fill(String(value));
