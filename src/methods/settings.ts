@@ -2,12 +2,13 @@ import { z } from "zod";
 
 export const whole = (min: number, max: number) => z.int().min(min).max(max);
 const rate = z.number().positive().max(1);
+const minP = z.number().min(0).lt(1);
 const temperature = z.number().min(0.05).max(5);
 
 /** The defaults suit a starter model. docs/methods.md explains each setting. */
 export const methodSettings = z.strictObject({
   seed: whole(0, Number.MAX_SAFE_INTEGER).default(0),
-  steps: whole(0, 1_000_000).default(100),
+  steps: whole(0, 1_000_000).default(80),
   problemSource: z.enum(["scaffolder", "easy", "hard", "uniform"]).default("scaffolder"),
   trainScaffolder: z.boolean().default(true),
   problems: whole(2, 256).default(8),
@@ -15,17 +16,18 @@ export const methodSettings = z.strictObject({
   target: z.number().gt(0).lt(1).default(0.5),
   proposalTemperature: temperature.default(1),
   probeTemperature: temperature.default(1),
-  attemptTemperature: temperature.default(1.6),
-  attemptMinP: z.number().min(0).lt(1).default(0.001),
+  attemptTemperature: temperature.default(2.5),
+  proposalMinP: minP.default(0.003),
+  answerMinP: minP.default(0.001),
   maxProposalTokens: whole(1, 4096).default(160),
   maxAnswerTokens: whole(1, 4096).default(128),
-  learningRate: rate.default(1e-3),
+  learningRate: rate.default(6e-4),
   maxGradNorm: z.number().positive().default(1),
   weightDecay: z.number().min(0).max(1).default(0),
   replayEvery: whole(0, 1_000_000).default(5),
   replayBatches: whole(1, 1000).default(8),
   replayBatchSize: whole(1, 1024).default(16),
-  replayCapacity: whole(1, 100_000).default(200),
+  replayCapacity: whole(1, 100_000).default(100),
   warmupSteps: whole(0, 100_000).default(0),
   warmupProblems: whole(1, 512).default(8),
   warmupLearningRate: rate.default(1e-3),

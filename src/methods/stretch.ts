@@ -45,6 +45,7 @@ async function* trainScaffolder(at: Step): Activity {
   const probed = await solve(at, "probes", [...problems.values()], {
     count: settings.attempts,
     temperature: settings.probeTemperature,
+    minP: settings.answerMinP,
     maxTokens: settings.maxAnswerTokens,
     seed: seedFor(at, "probe"),
   });
@@ -70,7 +71,7 @@ async function* trainScaffolder(at: Step): Activity {
     const { advantages, metrics } = await policy.reinforce(
       [rollouts],
       rewards,
-      { temperature: settings.proposalTemperature },
+      proposing(at),
       optimizerFor(at),
     );
     for (const [index, advantage] of advantages[0].entries())
@@ -115,7 +116,7 @@ async function* poseProblems(at: Step): Activity<Problem[]> {
 
 async function* trainLearner(at: Step, problems: Problem[]): Activity {
   const { settings, policy } = at;
-  const exploring = { temperature: settings.attemptTemperature, minP: settings.attemptMinP };
+  const exploring = { temperature: settings.attemptTemperature, minP: settings.answerMinP };
   yield { type: "phase", phase: "attempt" };
   const solved = await solve(at, "attempts", problems, {
     count: settings.attempts,
@@ -164,7 +165,7 @@ async function propose(at: Step, purpose: string, contexts: Context[], count: nu
     contexts.map(({ prompt }) => prompt),
     {
       count,
-      temperature: at.settings.proposalTemperature,
+      ...proposing(at),
       maxTokens: at.settings.maxProposalTokens,
       seed: seedFor(at, purpose),
     },
@@ -207,6 +208,11 @@ function keep({ state, step, settings }: Step, role: Role, rollouts: Rollout[]):
 
 const validProblems = (validations: Validation[]): Problem[] =>
   validations.flatMap((validation) => (validation.valid ? validation.problem : []));
+
+const proposing = ({ settings }: Step) => ({
+  temperature: settings.proposalTemperature,
+  minP: settings.proposalMinP,
+});
 
 const seedFor = ({ settings, step }: Step, purpose: string) => [settings.seed, step, purpose];
 

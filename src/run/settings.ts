@@ -29,7 +29,6 @@ const PRETRAINED: Partial<Settings> = {
   warmupSteps: 30,
   learningRate: 1e-4,
   attemptTemperature: 1,
-  attemptMinP: 0,
   maxProposalTokens: 192,
   maxAnswerTokens: 192,
   replayBatches: 2,
