@@ -79,6 +79,7 @@ test("the tuner takes the faster tile, keeps to the device's features, and frees
   const candidates = {
     ...SOFTWARE,
     features: true,
+    narrow: [],
     wide: [{ upToRows: 1, tiles: [fitting, { ...fitting, rows: 2 }] }],
   };
   const liveBefore = gpu.liveBytes;

@@ -62,10 +62,15 @@ export const SOFTWARE: Candidates = {
   fixed: { threads: 16, gradient: { across: 16, splits: 1 } },
   wide: [
     { upToRows: 1, tiles: [tile(1, 1, 16, 1)] },
-    { upToRows: 8, tiles: [tile(8, 1, 16, 1)] },
-    { upToRows: 64, tiles: [tile(16, 1, 16, 1), tile(16, 4, 4, 1)] },
+    { upToRows: 8, tiles: [tile(8, 1, 16, 1), tile(4, 4, 4, 1)] },
+    { upToRows: 64, tiles: [tile(16, 1, 16, 1), tile(8, 4, 4, 1)] },
+    { upToRows: 128, tiles: [tile(16, 1, 16, 1), tile(16, 4, 4, 1)] },
   ],
-  narrow: [{ upToRows: 64, tiles: [tile(1, 4, 1, 16)] }],
+  narrow: [
+    { upToRows: 1, tiles: [tile(1, 1, 4, 1)] },
+    { upToRows: 64, tiles: [tile(1, 4, 1, 16), tile(2, 4, 1, 4)] },
+    { upToRows: 512, tiles: [tile(2, 4, 1, 16), tile(4, 4, 1, 4)] },
+  ],
   lanes: [{ row: 1, vocabulary: 1, keys: 1 }],
   headsTogether: [true],
   features: false,
@@ -86,7 +91,7 @@ export const HARDWARE: Candidates = {
       tiles: [tile(4, 1, 16, 16, 1, true), tile(8, 1, 16, 8, 1, true), tile(8, 2, 16, 4)],
     },
   ],
-  narrow: [{ upToRows: 64, tiles: [tile(2, 1, 4, 1, 16)] }],
+  narrow: [{ upToRows: 512, tiles: [tile(2, 1, 4, 1, 16), tile(4, 1, 4, 4, 6)] }],
   lanes: [
     { row: 64, vocabulary: 256, keys: 32 },
     { row: 64, vocabulary: 256, keys: 8 },

@@ -7,11 +7,11 @@ import { pathAttention } from "./kernels/attention.ts";
 import type { Device } from "./kernels/op.ts";
 import { matmul } from "./kernels/products.ts";
 import { rmsNorm } from "./kernels/rows.ts";
-import { PackedMatrix } from "./quantize.ts";
+import { type Bits, PackedMatrix } from "./quantize.ts";
 import type { FileCache } from "./remote-files.ts";
 
 /** No new trial starts after this long. What is left undecided keeps its default. */
-const BUDGET_MS = 3000;
+const BUDGET_MS = 4000;
 const TRIAL_MS = 12;
 /** A rival must win by this factor, so that noise does not choose. */
 const MARGIN = 0.92;
@@ -31,16 +31,22 @@ function decisions(arena: Arena, candidates: Candidates): Decision[] {
   const shape = { width, normEpsilon: 1e-5, heads: 9, kvHeads: 3, headSize: 64 };
   const random = new Random("tuning");
   const values = new Float32Array(outputs * width).map(() => random.float() - 0.5);
-  const packed = new PackedMatrix(outputs, width, 8);
-  packed.set(0, values);
-  const [matrix, input, output] = [
-    uploadMatrix(arena, packed),
-    arena.upload(values),
-    arena.words(maxRows * outputs),
-  ];
+  const matrixOf = (rows: number, bits: Bits) => {
+    const packed = new PackedMatrix(rows, width, bits);
+    packed.set(0, values.subarray(0, rows * width));
+    return uploadMatrix(arena, packed);
+  };
+  const matrices = { wide: matrixOf(outputs, 8), narrow: matrixOf(32, 32) };
+  const [input, output] = [arena.upload(values), arena.words(maxRows * outputs)];
   const batchOf = (rows: number) => arena.upload(Uint32Array.of(rows, 0));
-  const product = (rows: number) => (device: Device) =>
-    matmul(device, { batch: batchOf(rows), input, matrix, output })(rows);
+  const product = (kind: keyof typeof matrices, rows: number) => (device: Device) =>
+    matmul(device, {
+      batch: batchOf(rows),
+      input,
+      matrix: matrices[kind],
+      output,
+      narrow: kind === "narrow",
+    })(rows);
   const nodes = arena.upload(
     new Uint32Array(4 * 64).map((_, at) => [0, keys - 1, at >> 2, 0][at % 4]),
   );
@@ -55,23 +61,25 @@ function decisions(arena: Arena, candidates: Candidates): Decision[] {
   const norm = (device: Device) =>
     rmsNorm(device, shape, { batch: batchOf(16), input, gain: input, output })(16);
 
-  const tiles = candidates.wide.map(
-    ({ upToRows, tiles: [, ...others] }, index): Decision => ({
-      rivals: (best) =>
-        others.map((tile) => ({ ...best, wide: best.wide.with(index, { upToRows, tile }) })),
-      work: product(upToRows),
-    }),
-  );
+  const tiles = (kind: keyof typeof matrices) =>
+    candidates[kind].map(
+      ({ upToRows, tiles: [, ...others] }, index): Decision => ({
+        rivals: (best) =>
+          others.map((tile) => ({ ...best, [kind]: best[kind].with(index, { upToRows, tile }) })),
+        work: product(kind, upToRows),
+      }),
+    );
   const switchOn = (change: Partial<Tuning>) => (best: Tuning) =>
     candidates.features ? [{ ...best, ...change }] : [];
   return [
-    ...tiles.reverse(),
+    ...tiles("wide").reverse(),
+    ...tiles("narrow").reverse(),
     {
       rivals: (best) => candidates.lanes.slice(1).map((lanes) => ({ ...best, lanes })),
       work: attention,
     },
     { rivals: switchOn({ subgroups: true }), work: norm },
-    { rivals: switchOn({ half: true }), work: product(maxRows) },
+    { rivals: switchOn({ half: true }), work: product("wide", maxRows) },
     {
       rivals: (best) =>
         candidates.headsTogether.slice(1).map((headsTogether) => ({ ...best, headsTogether })),
