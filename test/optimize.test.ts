@@ -15,13 +15,13 @@ const context = {
 
 describe("proposals", () => {
   test.each([
-    ["The corn must not dip beneath 12 acres.", "corn >= 12"],
+    ["The corn must not go beneath 12 acres.", "corn >= 12"],
     ["the amount of OATS is capped at 7 acres.\n", "oats <= 7"],
-    ["The sum of corn and oats must be 40 acres on the dot.", "corn + oats = 40"],
+    ["The sum of corn and oats is pinned at 40 acres.", "corn + oats = 40"],
     ["The lead of oats over wheat has a floor of 5 acres.", "oats - wheat >= 5"],
     ["The wheat must be 3 times the corn or less.", "wheat - 3 corn <= 0"],
     [
-      "With 2 crates per acre of oats and 6 for corn, the total must fit in 120.",
+      "With 2 crates per acre of oats and 6 for corn, the total must fit inside 120.",
       "2 oats + 6 corn <= 120",
     ],
   ])("%s", (sentence, constraint) => {

@@ -82,7 +82,7 @@ test("with the network off, Train runs to the end and the views show it", async 
   );
 
   await page.locator(".u-over").nth(1).click();
-  await page.getByText("The context").waitFor();
+  await page.getByText(/^Step 2 · /).waitFor();
   expect(await page.locator(".card blockquote").allTextContents()).toEqual(
     unbroken.rollouts[2][0].proposals.map(({ text }) => text),
   );

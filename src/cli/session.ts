@@ -1,19 +1,24 @@
 import type { EngineInfo } from "../model/engine.ts";
+import { percent } from "../run/format.ts";
 import { Workers } from "../run/workers.ts";
 import { adapterEnvironment } from "./adapter-environment.ts";
 import { spawnWorker } from "./processes.ts";
+
+/** A load that takes less than this shows no progress at all. */
+const PROGRESS_EVERY_MS = 2000;
 
 export async function withWorkers<Result>(
   use: (workers: Workers) => Promise<Result>,
 ): Promise<Result> {
   const env = await adapterEnvironment();
-  let shown = "";
+  let quietUntil: number | undefined;
   const workers = new Workers(
     (name) => spawnWorker(name, env),
     ({ activity, share }) => {
-      const line = `${activity}: ${Math.floor(share * 4) * 25}%`;
-      if (line !== shown) console.error(line);
-      shown = line;
+      quietUntil ??= performance.now() + PROGRESS_EVERY_MS;
+      if (performance.now() < quietUntil) return;
+      quietUntil = undefined;
+      console.error(`${activity}: ${percent(share, 0)}`);
     },
   );
   try {
