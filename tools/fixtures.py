@@ -11,7 +11,12 @@ from pathlib import Path
 import torch
 from peft import LoraConfig, get_peft_model, get_peft_model_state_dict
 from safetensors.torch import save_file
-from transformers import AutoModelForCausalLM, AutoTokenizer, LlamaConfig, LlamaForCausalLM
+from transformers import (
+    AutoModelForCausalLM,
+    LlamaConfig,
+    LlamaForCausalLM,
+    PreTrainedTokenizerFast,
+)
 
 ROOT = Path(__file__).parent.parent
 FIXTURES = ROOT / "test" / "fixtures"
@@ -129,7 +134,9 @@ def write_tiny(name, rank, config):
 
 @torch.no_grad()
 def write_text(name, source):
-    tokenizer = AutoTokenizer.from_pretrained(source)
+    # This class takes tokenizer.json as it is. AutoTokenizer picks one that drops SmolLM2's rule
+    # for digits, and so splits white space before a number unlike the model's training did.
+    tokenizer = PreTrainedTokenizerFast.from_pretrained(source)
     model = AutoModelForCausalLM.from_pretrained(source, dtype=torch.float32)
     texts = []
     for text in TEXTS:
