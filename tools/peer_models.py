@@ -31,7 +31,14 @@ def write_onnx(name, *options):
         # Only the last position's logits are needed, which spares the peer the rest.
         subprocess.run([*command, *places, *settings, "prune_lm_head=true", *options], check=True)
         (OUT / "onnx").mkdir(exist_ok=True)
-        onnx.save(onnx.load(Path(built) / "model.onnx"), OUT / "onnx" / f"{name}.onnx")
+        model = onnx.load(Path(built) / "model.onnx")
+        # transformers.js takes an empty cache's head size from the graph, so it must be a number.
+        config = json.loads((OUT / "config.json").read_text())
+        for value in [*model.graph.input, *model.graph.output]:
+            for dimension in value.type.tensor_type.shape.dim:
+                if dimension.dim_param == "kv_cache_dim":
+                    dimension.dim_value = config["hidden_size"] // config["num_attention_heads"]
+        onnx.save(model, OUT / "onnx" / f"{name}.onnx")
 
 
 def write_gguf():

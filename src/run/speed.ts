@@ -62,7 +62,7 @@ export function standardWorks(
   const oneRow = { kind: "sample", prompts: 1, count: 1 } as const;
   return {
     rollout: { kind: "sample", ...groups },
-    decode: { ...oneRow, promptTokens: 1, newTokens: scaled(64, 8) },
+    decode: { ...oneRow, promptTokens: 1, newTokens: scaled(64, 4) },
     prefill: { ...oneRow, promptTokens: scaled(512, 16), newTokens: 1 },
     train: { kind: "train", ...groups },
   };
