@@ -128,7 +128,9 @@ for (const [method, match] of Object.entries(MATCHES)) {
   const ours = await measure(match.ours, chosen);
   for (const peer of match.peers) {
     const theirs = await measure(peer, chosen).catch((error) =>
-      console.error(`${peer} cannot run here: ${messageOf(error)}`),
+      console.error(
+        `${peer} cannot run here: ${messageOf(error).split("\n")[0].replace("page.evaluate: Error: ", "")}`,
+      ),
     );
     if (!theirs) continue;
     if (!agree(ours.evidence, theirs.evidence))

@@ -14,6 +14,7 @@ import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { lockFolder } from "../src/store/lock.ts";
 
 const scratch = mkdtempSync(join(tmpdir(), "stretchlab-"));
 afterAll(() => rmSync(scratch, { recursive: true }));
@@ -149,11 +150,7 @@ describe("train", () => {
 
   test.each([
     ["the folder is reused", () => {}, /already holds a run/, "--out"],
-    [
-      "another process has it",
-      (at) => writeFileSync(at("lock"), String(process.pid)),
-      /is training this run/,
-    ],
+    ["another process has it", (at) => lockFolder(at(".")), /Another process is training/],
     [
       "its checkpoint is damaged",
       (at) => writeFileSync(at("checkpoint.zip"), "PK"),
@@ -179,7 +176,7 @@ describe("train", () => {
     async (name, damage, message, flag = "--resume") => {
       const folder = join(scratch, name);
       cpSync(unbroken, folder, { recursive: true });
-      damage((file) => join(folder, file));
+      await damage((file) => join(folder, file));
       expect(await cli(["train", flag, folder])).toMatchObject({
         code: 1,
         stdout: "",

@@ -66,10 +66,9 @@ function loss(
     .reshape([rows, length, width])
     .slice([], [length - targets.shape[1], length]);
   const logits = np.dot(norm(scored.reshape([-1, width]), "norm"), base.embedding.ref.transpose());
-  const picked = nn
-    .logSoftmax(logits)
-    .mul(nn.oneHot(targets.reshape([-1]), config.vocabulary))
-    .sum(-1);
+  // Unlike nn.oneHot, which builds a square matrix of the vocabulary, this fuses into the sum.
+  const isTarget = np.equal(np.arange(config.vocabulary), targets.reshape([-1, 1]));
+  const picked = np.where(isTarget, nn.logSoftmax(logits), 0).sum(-1);
   tree.dispose([lora, base, cosine, sine]);
   return picked.reshape([rows, -1]).sum(-1).mul(weights).sum().neg();
 }

@@ -1,10 +1,12 @@
 import { Wllama } from "@wllama/wllama/esm/index.js";
 import wasm from "@wllama/wllama/esm/wasm/wllama.wasm?url";
 import { requireFile } from "../../src/model/checkpoint.ts";
-import { type Contender, modelFiles } from "./contender.ts";
+import { type Contender, hasFloat16, modelFiles } from "./contender.ts";
 
-/** A slot for every sample, with each prompt shared by its group. */
+/** A request and a slot for every sample: its option `n` returns only one of the completions. */
 export async function open(slots: number, contextTokens: number): Promise<Contender> {
+  if (!(await hasFloat16()))
+    throw new Error("its WebGPU back end needs shader-f16, which this adapter lacks.");
   const log: string[] = [];
   const note = (...words: unknown[]) => void log.push(words.join(" "));
   const wllama = new Wllama(
@@ -17,18 +19,14 @@ export async function open(slots: number, contextTokens: number): Promise<Conten
     kv_unified: true,
     log_level: 1,
   });
-  // Without a usable adapter it falls back to the CPU in silence, which is no WebGPU figure.
-  if (!log.some((line) => /WebGPU.* model buffer size/i.test(line))) {
-    throw new Error(
-      `it did not load the model onto WebGPU. ${log.filter((line) => /webgpu/i.test(line)).join(" ")}`,
-    );
-  }
+  if (log.some((line) => /layer +0 assigned to device CPU/.test(line)))
+    throw new Error("it fell back to the CPU.");
   return {
     async generate({ prompts, count, newTokens, greedy }) {
-      const answers = prompts.map(({ text }) =>
+      const texts = prompts.flatMap(({ text }) => Array<string>(count).fill(text));
+      const answers = texts.map((text) =>
         wllama.createCompletion({
           prompt: text,
-          n: count,
           max_tokens: newTokens,
           temperature: greedy ? 0 : 1,
           ignore_eos: true,

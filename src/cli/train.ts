@@ -62,7 +62,7 @@ async function finish(workers: Workers, folder: string): Promise<void> {
     );
     console.log(`The adapter is in ${join(folder, "adapter")}.`);
   } finally {
-    await store.close();
+    store.close();
   }
 }
 

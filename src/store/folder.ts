@@ -1,14 +1,5 @@
 import { existsSync } from "node:fs";
-import {
-  appendFile,
-  mkdir,
-  readdir,
-  readFile,
-  rm,
-  stat,
-  truncate,
-  writeFile,
-} from "node:fs/promises";
+import { appendFile, mkdir, readdir, readFile, rm, stat, truncate } from "node:fs/promises";
 import { join } from "node:path";
 import { strFromU8, strToU8, unzipSync, zipSync } from "fflate";
 import { PEFT_CONFIG, PEFT_WEIGHTS, peftConfig } from "../model/peft.ts";
@@ -21,22 +12,14 @@ import {
   type StepRecord,
 } from "../run/records.ts";
 import { asJson, writeWhole } from "./files.ts";
+import { lockFolder } from "./lock.ts";
 
 const RECORD = "run.json";
 const CHECKPOINT = "checkpoint.zip";
-const LOCK = "lock";
 const LOGS = ["metrics.jsonl", "rollouts.jsonl"] as const;
 
 /** The length of each log at a checkpoint. What lies beyond it was never committed. */
 type LogBytes = Record<(typeof LOGS)[number], number>;
-
-function isAlive(pid: number): boolean {
-  try {
-    return pid !== process.pid && process.kill(pid, 0);
-  } catch {
-    return false;
-  }
-}
 
 /** A run's folder. Replacing the checkpoint file is what commits a step. */
 export class FolderStore implements RunStore {
@@ -45,6 +28,7 @@ export class FolderStore implements RunStore {
   private constructor(
     private readonly folder: string,
     readonly record: RunRecord,
+    readonly close: () => void,
   ) {}
 
   static async refuseIfUsed(folder: string): Promise<void> {
@@ -55,7 +39,7 @@ export class FolderStore implements RunStore {
     }
     if (existsSync(folder) && !(await stat(folder)).isDirectory())
       throw new Error(`${folder} is not a folder.`);
-    const inTheWay = [CHECKPOINT, LOCK, ...LOGS, "adapter"].find((name) =>
+    const inTheWay = [CHECKPOINT, ...LOGS, "adapter"].find((name) =>
       existsSync(join(folder, name)),
     );
     if (inTheWay)
@@ -75,12 +59,11 @@ export class FolderStore implements RunStore {
       throw new Error(`${path} is damaged.`);
     });
     checkFormat(record);
-    const store = new FolderStore(folder, record);
-    await store.lock();
+    const store = new FolderStore(folder, record, await lockFolder(folder));
     try {
       return { store, checkpoint: await store.rollBack() };
     } catch (error) {
-      await store.close();
+      store.close();
       throw error;
     }
   }
@@ -111,22 +94,8 @@ export class FolderStore implements RunStore {
     return lines.map((line) => JSON.parse(line));
   }
 
-  close(): Promise<void> {
-    return rm(this.path(LOCK), { force: true });
-  }
-
   private path(...names: string[]): string {
     return join(this.folder, ...names);
-  }
-
-  private async lock(): Promise<void> {
-    const path = this.path(LOCK);
-    const holder = existsSync(path) ? Number(await readFile(path, "utf8")) : 0;
-    if (holder && isAlive(holder)) {
-      throw new Error(`Process ${holder} is training this run. If it is not, delete ${path}.`);
-    }
-    await rm(path, { force: true });
-    await writeFile(path, String(process.pid), { flag: "wx" });
   }
 
   private async rollBack(): Promise<Checkpoint | undefined> {

@@ -7,7 +7,7 @@ import type { Selection } from "./selection.ts";
 import type { Session } from "./session.ts";
 
 const PHASES: Record<Phase, string> = {
-  "warm-up": "both roles study generated examples",
+  "warm-up": "both roles study examples",
   propose: "the Scaffolder writes problems",
   probe: "the Learner probes them",
   attempt: "the Learner attempts problems",
@@ -27,7 +27,9 @@ function status({ run, progress, loading, busy, goal, phase }: Session): string 
     : ["Step", progress.value.step - 1, settings.steps];
   if (!busy.value) return `Paused after ${stage.toLowerCase()} ${Math.max(done, 0)} of ${total}.`;
   if (goal.value === "pause") return "Pausing…";
-  return phase.value ? `${stage} ${done + 1} of ${total}: ${PHASES[phase.value]}` : "Starting…";
+  if (!phase.value) return "Starting…";
+  const loss = phase.value === "warm-up" && progress.value.warmupLosses.at(-1);
+  return `${stage} ${done + 1} of ${total}: ${PHASES[phase.value]}${loss ? `, loss ${loss.toFixed(2)}` : ""}`;
 }
 
 /** The size of a new run and its time on this device, or the time left. */

@@ -82,7 +82,7 @@ export function Duel({ session, selection }: ViewProps) {
         <p class="empty">
           {row
             ? "Nothing of this kind was sampled at this step."
-            : "Press Train. As Scaffolder the model adds constraints to a word problem; as Learner it tries eight times to write that problem as a linear program; a solver checks each try."}
+            : "As Scaffolder the model adds constraints to a word problem; as Learner it tries eight times to write that problem as a linear program; a solver checks each try."}
         </p>
       )}
     </section>

@@ -155,6 +155,9 @@ def main():
     train(model, build_batches(tokenizer, examples))
     model.to(torch.bfloat16).save_pretrained(arguments.out)
     tokenizer.save_pretrained(arguments.out)
+    # transformers 4 knows the tokenizer's class only by this name.
+    path = arguments.out / "tokenizer_config.json"
+    path.write_text(path.read_text().replace("TokenizersBackend", "PreTrainedTokenizerFast"))
 
 
 if __name__ == "__main__":
