@@ -20,6 +20,7 @@ describe("proposals", () => {
     ["The sum of corn and oats is pinned at 40 acres.", "corn + oats = 40"],
     ["The lead of oats over wheat has a floor of 5 acres.", "oats - wheat >= 5"],
     ["The wheat must be 3 times the corn or less.", "wheat - 3 corn <= 0"],
+    ["The amount of the oats must reach 2 times the amount of corn.", "oats - 2 corn >= 0"],
     [
       "With 2 crates per acre of oats and 6 for corn, the total must fit inside 120.",
       "2 oats + 6 corn <= 120",

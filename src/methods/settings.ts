@@ -29,7 +29,7 @@ export const methodSettings = z.strictObject({
   replayBatchSize: whole(1, 1024).default(16),
   replayCapacity: whole(1, 100_000).default(100),
   warmupSteps: whole(0, 100_000).default(0),
-  warmupProblems: whole(1, 512).default(8),
+  warmupProblems: whole(1, 512).default(3),
   warmupLearningRate: rate.default(1e-3),
 });
 

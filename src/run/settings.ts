@@ -26,13 +26,14 @@ export type Settings = z.infer<typeof settingsSchema>;
 /** For any model but a starter: it has to learn the formats first, and it takes smaller steps. */
 const PRETRAINED: Partial<Settings> = {
   steps: 30,
-  warmupSteps: 30,
+  warmupSteps: 100,
+  proposalMinP: 0.1,
   learningRate: 1e-4,
   attemptTemperature: 1,
   maxProposalTokens: 192,
   maxAnswerTokens: 192,
   replayBatches: 2,
-  evalProblems: 120,
+  evalProblems: 60,
 };
 
 function parse(values: Record<string, unknown>): Settings {

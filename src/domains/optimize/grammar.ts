@@ -115,11 +115,14 @@ const BLANK_PATTERNS: Record<string, string> = {
   resource: "[a-z ]+?",
 };
 
+/** "The amount of corn" and "the corn" are the same thing wherever they stand. */
+const simplify = (sentence: string): string =>
+  sentence.toLowerCase().replace(/\bamount of (the )?/g, "");
+
 const READERS = FORMS.flatMap((form) =>
   form.subjects.flatMap((subject) =>
     WORDINGS.map((wording) => {
-      const source = template(subject, wording, form)
-        .toLowerCase()
+      const source = simplify(template(subject, wording, form))
         .replace(/\.$/, "\\.")
         .replace(BLANK, (_, name) => `(?<${name}>${BLANK_PATTERNS[name] ?? "[a-z]+"})`);
       return { form, wording, pattern: new RegExp(`^${source}$`) };
@@ -135,9 +138,9 @@ export const splitSentences = (text: string): string[] =>
 
 /** The sentence's meaning, or why it has none in this setting. */
 export function readStatement(sentence: string, setting: Setting): Statement | string {
-  const lowered = sentence.toLowerCase();
+  const simple = simplify(sentence);
   for (const { form, wording, pattern } of READERS) {
-    const found = pattern.exec(lowered)?.groups;
+    const found = pattern.exec(simple)?.groups;
     if (!found) continue;
     const { a, b, unit = setting.unit, singular = unit.slice(0, -1), resource } = found;
     const stranger = [a, b].find((name) => name && !setting.variables.includes(name));
