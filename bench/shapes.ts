@@ -116,7 +116,9 @@ async function decode(shape: ShapeName) {
   console.table(table);
 }
 
-/** Groups of 8 rollouts of 512 tokens. A software adapter takes one group; all take the same room. */
+/**
+ * Groups of 8 rollouts of 512 tokens. A software adapter takes one group; all take the same room.
+ */
 async function memory(shape: ShapeName) {
   const engine = await load(shape);
   gpu.peakBytes = gpu.liveBytes;

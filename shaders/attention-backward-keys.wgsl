@@ -1,17 +1,6 @@
 // The keys' and values' parts of fusedGradient. A thread has one node and one key-value head, and
 // sums over the node's subtree: every sequence that shares the token, in a fixed order.
-{% include "lib/batch" %}
-{% include "lib/heads" %}
-
-var<uniform> batch: Batch;
-var<storage, read> nodes: array<Node>;
-var<storage, read> rotations: array<vec4f>;
-var<storage, read> queries: array<vec4f>;
-var<storage, read> cache: array<vec4f>;
-var<storage, read> logSums: array<f32>;
-var<storage, read> deltas: array<f32>;
-var<storage, read> outputGradient: array<vec4f>;
-var<storage, read_write> fusedGradient: array<vec4f>;
+{% include "lib/attention-backward" %}
 
 {{ eachTileRow() }}
   let at = row * SLOT + group.y * HEAD;

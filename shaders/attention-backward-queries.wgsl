@@ -1,16 +1,5 @@
 // The queries' part of fusedGradient. A thread has one row and `together` heads.
-{% include "lib/batch" %}
-{% include "lib/heads" %}
-
-var<uniform> batch: Batch;
-var<storage, read> nodes: array<Node>;
-var<storage, read> rotations: array<vec4f>;
-var<storage, read> queries: array<vec4f>;
-var<storage, read> cache: array<vec4f>;
-var<storage, read> logSums: array<f32>;
-var<storage, read> deltas: array<f32>;
-var<storage, read> outputGradient: array<vec4f>;
-var<storage, read_write> fusedGradient: array<vec4f>;
+{% include "lib/attention-backward" %}
 
 {{ eachTileRow() }}
   let head = group.y * {{ together }}u;

@@ -217,6 +217,7 @@ test("a hub model is cached only when it arrives whole, and then needs no networ
       return response.writeHead(404).end();
     const bytes = readFileSync(path);
     if (!path.endsWith(".safetensors") || !fault) return response.end(bytes);
+    if (fault === "missing") return response.writeHead(404).end();
     if (fault === "page")
       return response.writeHead(200, { "content-type": "text/html" }).end("<h1>Sign in</h1>");
     response
@@ -229,6 +230,8 @@ test("a hub model is cached only when it arrives whole, and then needs no networ
     XDG_CACHE_HOME: join(scratch, "cache"),
   };
   const args = ["score", "--model", "owner/name", "--text", TEXT];
+  fault = "missing";
+  expect((await cli(args, { env })).stderr).toMatch(/has no model.safetensors/);
   fault = "page";
   expect((await cli(args, { env })).stderr).toMatch(/a web page in place of the file/);
   fault = "cut";

@@ -4,10 +4,14 @@ import { openCheckpoint } from "../../src/model/checkpoint.ts";
 import { type ModelConfig, projectionShapes } from "../../src/model/config.ts";
 import { type Contender, LORA, modelFiles, OPTIMIZER, startingWeights } from "./contender.ts";
 
-/** Tensors by name. A jax-js function consumes its arguments, so a use that keeps one takes `.ref`. */
+/**
+ * Tensors by name. A jax-js function consumes its arguments, so a use that keeps one takes `.ref`.
+ */
 type Tensors = Record<string, np.Array>;
 
-/** -sum(weight x log-probability) of one group. `tokens` is [rows, length], without the last token. */
+/**
+ * -sum(weight x log-probability) of one group. `tokens` is [rows, length], without the last token.
+ */
 function loss(
   config: ModelConfig,
   lora: Tensors,

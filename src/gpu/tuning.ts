@@ -76,7 +76,9 @@ export const SOFTWARE: Candidates = {
   features: false,
 };
 
-/** A GPU wants many threads with few registers each. Small batches get them by splitting the sums. */
+/**
+ * A GPU wants many threads with few registers each. Small batches get them by splitting the sums.
+ */
 export const HARDWARE: Candidates = {
   fixed: { threads: 64, gradient: { across: 8, splits: 16 } },
   wide: [

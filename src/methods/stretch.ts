@@ -33,7 +33,9 @@ export async function* stretchStep(at: Step): Activity {
   if (replayEvery > 0 && at.step % replayEvery === 0) yield* replay(at);
 }
 
-/** The Scaffolder writes versions of one context, and is rewarded for those that split the Learner. */
+/**
+ * The Scaffolder writes versions of one context, and is rewarded for those that split the Learner.
+ */
 async function* trainScaffolder(at: Step): Activity {
   const { settings, policy, verifier } = at;
   yield { type: "phase", phase: "propose" };

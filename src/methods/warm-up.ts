@@ -3,7 +3,9 @@ import { cosineSchedule } from "../rl/schedule.ts";
 import type { Activity, StepContext } from "./method.ts";
 import type { MethodSettings } from "./settings.ts";
 
-/** Each level is this much rarer than the one below, which leaves the long problems to self-play. */
+/**
+ * Each level is this much rarer than the one below, which leaves the long problems to self-play.
+ */
 const LEVEL_FALLOFF = 0.6;
 
 /**

@@ -2,12 +2,12 @@ import { type ModelConfig, readConfig } from "./config.ts";
 import { SafetensorsFile } from "./safetensors.ts";
 
 /** A model's folder or hub repository. It gives `undefined` for a file that is not there. */
-export type ModelFiles = (name: string) => Promise<Blob | undefined>;
+export type ModelFiles = (name: string, required?: boolean) => Promise<Blob | undefined>;
 
 type Json = Record<string, unknown>;
 
 export async function requireFile(files: ModelFiles, name: string): Promise<Blob> {
-  const file = await files(name);
+  const file = await files(name, true);
   if (!file) throw new Error(`The model has no ${name}.`);
   return file;
 }
@@ -33,7 +33,9 @@ export interface TensorSource {
 
 const sha256 = (bytes: ArrayBuffer) => crypto.subtle.digest("SHA-256", bytes);
 
-/** Opens a Hugging Face checkpoint. An unsupported model is refused before its weights are touched. */
+/**
+ * Opens a Hugging Face checkpoint. An unsupported model is refused before its weights are touched.
+ */
 export async function openCheckpoint(files: ModelFiles): Promise<TensorSource> {
   const config = readConfig(await requireJson(files, "config.json"));
   const name = "model.safetensors";

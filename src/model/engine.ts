@@ -14,7 +14,9 @@ export interface Message {
 export interface Distribution {
   /** Zero is greedy. */
   temperature: number;
-  /** Masks tokens less likely than this share of the likeliest, before the temperature is applied. */
+  /**
+   * Masks tokens less likely than this share of the likeliest, before the temperature is applied.
+   */
   minP?: number;
 }
 

@@ -105,7 +105,9 @@ export function forward(pass: Pass, mode: ForwardMode): Op[] {
 /** A row of logits is padded to whole quads. */
 export const logitQuads = (vocabulary: number): number => Math.ceil(vocabulary / 4);
 
-/** logits = hidden x transpose(head) or, backward, the gradient of hidden from that of the logits. */
+/**
+ * logits = hidden x transpose(head) or, backward, the gradient of hidden from that of the logits.
+ */
 export function head(
   { device, model }: Pass,
   direction: "forward" | "backward",

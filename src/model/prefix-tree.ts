@@ -1,7 +1,10 @@
 /** Words in a node: token, position, parent, end. See `Node` in shaders/lib/batch.wgsl. */
 export const NODE_WORDS = 4;
 
-/** Token sequences merged by their common prefixes, depth first, so that each token is computed once. */
+/**
+ * Token sequences merged by their common prefixes, depth first, so that each token is computed
+ * once.
+ */
 export interface PrefixTree {
   size: number;
   nodes: Int32Array;
@@ -20,7 +23,9 @@ function compare(left: number[], right: number[]): number {
   return (left[at] ?? -1) - (right[at] ?? -1);
 }
 
-/** As few trees of at most `capacity` nodes as sorted order allows. A longer sequence gets its own. */
+/**
+ * As few trees of at most `capacity` nodes as sorted order allows. A longer sequence gets its own.
+ */
 export function buildPrefixTrees(sequences: number[][], capacity = Infinity): PrefixTree[] {
   const order = sequences
     .map((_, index) => index)

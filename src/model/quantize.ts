@@ -76,7 +76,10 @@ export class PackedMatrix {
   }
 }
 
-/** Copies between row-major `rows` [count, inputs] and the outputs from `firstOutput` on of 32-bit blocks. */
+/**
+ * Copies between row-major `rows` [count, inputs] and the outputs from `firstOutput` on of 32-bit
+ * blocks.
+ */
 export function copyBlocks(
   direction: "pack" | "unpack",
   blocks: Float32Array,

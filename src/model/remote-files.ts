@@ -40,13 +40,16 @@ async function download(url: string, report: ReportProgress): Promise<ReadableSt
   );
 }
 
-/** The files under a URL. A file that is not there is cached as empty, so a second load needs no network. */
+/**
+ * The files under a URL. An optional file that is not there is remembered as empty, so that a
+ * second load needs no network. A required one is asked for again.
+ */
 export const cachedFiles =
   (folderUrl: string, cache: FileCache, report: ReportProgress): ModelFiles =>
-  async (name) => {
+  async (name, required) => {
     const url = `${folderUrl}/${name}`;
     let file = await cache.get(url);
-    if (!file) {
+    if (!file || (required && !file.size)) {
       await cache.put(url, await download(url, report)).catch((error: Error) => {
         throw new Error(`The download of ${url} did not finish: ${error.message}`);
       });

@@ -51,7 +51,9 @@ export class Sampler {
     return draws;
   }
 
-  /** As many of the first prompts as can be decoded together within the budget, and one at least. */
+  /**
+   * As many of the first prompts as can be decoded together within the budget, and one at least.
+   */
   nextWave(prompts: number[][], groups: Groups, rank: number): [number[][], Size] {
     const wave = prompts.slice(0, Math.floor(MAX_SEQUENCES / groups.count));
     while (wave.length > 1 && !this.workspaces.fits(this, this.sizeOf(wave, groups, rank)))

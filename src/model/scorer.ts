@@ -37,7 +37,9 @@ export class Scorer {
     this.chunkRows = ROW_UNIT * Math.min(Math.max(units, 1), 16);
   }
 
-  /** The micro-batches that fit the budget, and their cost in passes of a token through the model. */
+  /**
+   * The micro-batches that fit the budget, and their cost in passes of a token through the model.
+   */
   plan(rank: number, sequences: Scored[]) {
     const sizeOf = (rows: number): Size => ({ rows, targets: MAX_ROWS, rank });
     let capacity = MAX_ROWS;

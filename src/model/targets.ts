@@ -3,7 +3,9 @@ import type { PrefixTree } from "./prefix-tree.ts";
 
 export type Scored = Sequence & Partial<WeightedSequence>;
 
-/** The tokens that a tree's nodes predict, each once, with the weights of all who share it summed. */
+/**
+ * The tokens that a tree's nodes predict, each once, with the weights of all who share it summed.
+ */
 export function collectTargets(tree: PrefixTree, sequences: Scored[]) {
   const byNode: Map<number, { weight: number; index: number }>[] = [];
   const targetsOf = new Map<number, { index: number }[]>();

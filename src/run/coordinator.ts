@@ -24,7 +24,10 @@ export const isFinished = ({ step }: Progress, { steps }: Settings): boolean => 
 export const isWarmingUp = ({ warmupLosses }: Progress, { warmupSteps }: Settings): boolean =>
   warmupLosses.length < warmupSteps;
 
-/** Takes a run from its checkpoint to its end. It only waits on workers, so it never blocks its thread. */
+/**
+ * Takes a run from its checkpoint to its end. It only waits on workers, so it never blocks its
+ * thread.
+ */
 export class Coordinator {
   private constructor(
     readonly info: EngineInfo,

@@ -26,7 +26,9 @@ async function longestPrompt(
   return Math.max(proposed, generated) + SPARE_TOKENS;
 }
 
-/** Loads the model, checks that it can serve a new run with these settings, and records what it is. */
+/**
+ * Loads the model, checks that it can serve a new run with these settings, and records what it is.
+ */
 export async function describeRun(workers: Workers, settings: Settings): Promise<RunRecord> {
   const { engine, verifier, tuning } = await workers.open(settings);
   const info = await engine.info();

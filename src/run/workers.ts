@@ -15,7 +15,9 @@ export interface WorkerHandle {
   terminate(): void;
 }
 
-/** Like comlink's `wrap`, but calls fail when the worker dies, where comlink's would wait for ever. */
+/**
+ * Like comlink's `wrap`, but calls fail when the worker dies, where comlink's would wait for ever.
+ */
 function connect(handle: WorkerHandle) {
   const pending = new Set<(error: Error) => void>();
   let failure: Error | undefined;

@@ -25,7 +25,9 @@ const cache: FileCache = {
   put: async (url, body) => (await caches.open("stretchlab")).put(url, new Response(body)),
 };
 
-/** A starter model belongs to this version of the page, so it is kept only while the page is open. */
+/**
+ * A starter model belongs to this version of the page, so it is kept only while the page is open.
+ */
 const starterFiles = new Map<string, Blob>();
 const starterCache: FileCache = {
   get: async (url) => starterFiles.get(url),

@@ -16,7 +16,9 @@ import { spawnWorker } from "./web-workers.ts";
 const TAB_RUN = "run";
 const TAB_TRAINING = "training";
 
-/** Gives the function that releases it. Holding a lock also keeps a hidden tab from being frozen. */
+/**
+ * Gives the function that releases it. Holding a lock also keeps a hidden tab from being frozen.
+ */
 function lockRun(id: number): Promise<() => void> {
   return new Promise((resolve, reject) =>
     navigator.locks
@@ -60,7 +62,10 @@ export class Session {
 
   constructor(readonly database: Database) {}
 
-  /** Shows the tab's run, or else the latest. The starter model loads now, so Train needs no network. */
+  /**
+   * Shows the tab's run, or else the latest. The starter model loads now, so Train needs no
+   * network.
+   */
   async start(canTrain: boolean): Promise<void> {
     const runs = await this.database.listRuns();
     const remembered = sessionStorage.getItem(TAB_RUN);
@@ -70,6 +75,7 @@ export class Session {
     await this.show(run);
     if (!canTrain) return;
     if (run && sessionStorage.getItem(TAB_TRAINING)) return void this.pursue("train");
+    this.setGoal("pause");
     // If this fails, so does Train, which reports it.
     this.preloading = forecastStepSeconds(this.workers, resolveSettings({})).then(
       (seconds) => (this.starterStepSeconds.value = seconds),

@@ -5,7 +5,10 @@ import { EngineHost } from "../../src/model/engine-host.ts";
 import { mean } from "../../src/rl/statistics.ts";
 import { gpu, largestGap } from "./gpu.ts";
 
-/** Tests of a real checkpoint. `meanGaps` limits how far each quantization may move a log-probability. */
+/**
+ * Tests of a real checkpoint. `meanGaps` limits how far each quantization may move a log-
+ * probability.
+ */
 export function checkAgainstTransformers(fixture, model, meanGaps) {
   const { texts, chat } = JSON.parse(readFileSync(`test/fixtures/${fixture}.json`, "utf8"));
   const host = new EngineHost({ ...nodePlatform, openGpu: async () => gpu, report() {} });

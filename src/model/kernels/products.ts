@@ -34,7 +34,9 @@ export interface Product extends Term {
   scale?: number;
   residual?: Binding;
   accumulate?: boolean;
-  /** For a shard: the quads in a row of the whole table's side, and where the shard starts in it. */
+  /**
+   * For a shard: the quads in a row of the whole table's side, and where the shard starts in it.
+   */
   within?: { quads: number; start: number };
 }
 
