@@ -57,11 +57,21 @@ const site = {
 await build(site);
 const server = await preview(site);
 
+// On Linux a headless browser needs these to reach a real GPU. Without one they make it restart its
+// GPU process, so they are dropped again.
+let flags = [
+  ...WEBGPU_FLAGS,
+  "--enable-gpu",
+  "--ignore-gpu-blocklist",
+  "--enable-features=Vulkan",
+  "--enable-dawn-features=vulkan_enable_f16_on_nvidia",
+];
+
 /** A browser for each contender, so that none inherits another's memory or queue. */
 async function withPage<Result>(use: (page: Page) => Promise<Result>): Promise<Result> {
   const browser = await chromium.launchPersistentContext("", {
     executablePath: findChromium(),
-    args: WEBGPU_FLAGS,
+    args: flags,
   });
   try {
     const page = await browser.newPage();
@@ -73,7 +83,9 @@ async function withPage<Result>(use: (page: Page) => Promise<Result>): Promise<R
   }
 }
 
-const adapter = await withPage((page) => page.evaluate(() => window.bench.adapter()));
+const findAdapter = () => withPage((page) => page.evaluate(() => window.bench.adapter()));
+if ((await findAdapter().catch(() => undefined))?.software !== false) flags = WEBGPU_FLAGS;
+const adapter = await findAdapter();
 const scale = Number(options.scale ?? (adapter.software ? SOFTWARE_SCALE : 1));
 const { works, check, contextTokens } = listWorks(
   await ChatTokenizer.load(folderFiles(join(CACHE, "smollm2"))),

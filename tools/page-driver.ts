@@ -5,14 +5,8 @@ import { chromium, type Page } from "playwright-core";
 import { build, preview } from "vite";
 import { findChromium } from "../src/cli/chromium.ts";
 
-/** Without these, a headless browser on Linux offers no adapter, or only the software one. */
-export const WEBGPU_FLAGS = [
-  "--enable-unsafe-webgpu",
-  "--enable-gpu",
-  "--ignore-gpu-blocklist",
-  "--enable-features=Vulkan",
-  "--enable-dawn-features=vulkan_enable_f16_on_nvidia",
-];
+/** Without this, a headless browser on Linux offers no adapter. */
+export const WEBGPU_FLAGS = ["--enable-unsafe-webgpu"];
 
 /** The production build on localhost, under a sub-path, and a browser to open it in. */
 export async function servePage() {

@@ -6,7 +6,7 @@ import { choose, servePage } from "./page-driver.ts";
 const [folder, ...assignments] = process.argv.slice(2);
 const { url, browser, close } = await servePage();
 const page = await browser.newPage({ viewport: { width: 1360, height: 1060 } });
-page.setDefaultTimeout(0);
+page.setDefaultTimeout(120_000);
 const save = (name: string) =>
   page.screenshot({ path: join(folder, `${name}.png`), fullPage: true });
 
@@ -19,7 +19,7 @@ const started = performance.now();
 await page.getByRole("button", { name: "Train" }).click();
 await page.getByText(/^Step 3 of/).waitFor();
 await save("training");
-await page.getByText(/^Finished/).waitFor();
+await page.getByText(/^Finished/).waitFor({ timeout: 0 });
 console.log(await page.locator(".headline").innerText());
 console.log(
   `${Math.round((performance.now() - started) / 1000)} s. ${await page.locator("footer").innerText()}`,

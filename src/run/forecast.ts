@@ -17,9 +17,14 @@ export async function forecastStepSeconds(workers: Workers, settings: Settings):
   const problems = (await verifier.examples(["trial"], Array(settings.problems).fill(2))).map(
     ({ problem }) => problem,
   );
-  const sampling = { count: settings.attempts, temperature: 1, seed: [] };
-  await solve(players, "probes", problems, { ...sampling, maxTokens: 1 });
+  const sampling = {
+    count: settings.attempts,
+    temperature: 1,
+    maxTokens: settings.maxAnswerTokens,
+    seed: [],
+  };
+  await solve(players, "probes", problems, sampling);
   const started = performance.now();
-  await solve(players, "probes", problems, { ...sampling, maxTokens: settings.maxAnswerTokens });
+  await solve(players, "probes", problems, sampling);
   return ((performance.now() - started) / 1000) * BATCHES_PER_STEP;
 }

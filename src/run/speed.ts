@@ -69,7 +69,7 @@ export function standardWorks(
 }
 
 /** What token counts are divided by on a software adapter, so that timing takes minutes. */
-export const SOFTWARE_SCALE = 32;
+export const SOFTWARE_SCALE = 64;
 
 export const describeWork = ({ prompts, promptTokens, count, newTokens }: SpeedWork): string =>
   `${prompts} x ${promptTokens} prompt tokens, each with ${count} x ${newTokens} new tokens`;
