@@ -146,3 +146,18 @@ test("without WebGPU the page says what to do", async () => {
   );
   expect(await page.getByRole("button", { name: "Train" }).isDisabled()).toBe(true);
 });
+
+test("the speed page times all four works on this device", async () => {
+  const page = await open();
+  await page.getByRole("link", { name: "Time the engine" }).click();
+  await press(page, "Measure");
+  await page.getByText("Done: starter in q8.").waitFor();
+  expect(await page.locator("tbody th").allTextContents()).toEqual([
+    "rollout",
+    "decode",
+    "prefill",
+    "train",
+  ]);
+  for (const ms of await page.locator("td:nth-of-type(2)").allTextContents())
+    expect(Number(ms)).toBeGreaterThan(0);
+});
