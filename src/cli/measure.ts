@@ -1,8 +1,9 @@
-import { existsSync } from "node:fs";
+import { existsSync, openAsBlob } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { Policy } from "../methods/policy.ts";
 import type { AdapterSnapshot, Engine } from "../model/engine.ts";
+import { readJson } from "../model/json.ts";
 import { PEFT_CONFIG, PEFT_WEIGHTS, readPeftConfig } from "../model/peft.ts";
 import { sum } from "../rl/statistics.ts";
 import { type Accuracy, evaluate } from "../run/evaluation.ts";
@@ -18,15 +19,13 @@ interface Options extends Record<string, unknown> {
 }
 
 /** A PEFT folder, or a run's folder that holds one. Also gives the base model that it names. */
-async function readAdapter(path: string): Promise<{ snapshot: AdapterSnapshot; base?: string }> {
+async function readAdapter(path: string): Promise<{ snapshot: AdapterSnapshot; base?: unknown }> {
   const folder = [path, join(path, "adapter")].find((place) =>
     [PEFT_CONFIG, PEFT_WEIGHTS].every((name) => existsSync(join(place, name))),
   );
   if (!folder)
     throw new Error(`${path} holds no adapter: it needs ${PEFT_CONFIG} and ${PEFT_WEIGHTS}.`);
-  const config = await new Response(await readFile(join(folder, PEFT_CONFIG)))
-    .json()
-    .catch(() => undefined);
+  const config = await readJson(PEFT_CONFIG, await openAsBlob(join(folder, PEFT_CONFIG)));
   const snapshot = {
     ...readPeftConfig(config),
     weights: await readFile(join(folder, PEFT_WEIGHTS)),

@@ -1,22 +1,14 @@
 import { type ModelConfig, readConfig } from "./config.ts";
+import { type Json, readJson } from "./json.ts";
 import { SafetensorsFile } from "./safetensors.ts";
 
 /** A model's folder or hub repository. It gives `undefined` for a file that is not there. */
 export type ModelFiles = (name: string, required?: boolean) => Promise<Blob | undefined>;
 
-type Json = Record<string, unknown>;
-
 export async function requireFile(files: ModelFiles, name: string): Promise<Blob> {
   const file = await files(name, true);
   if (!file) throw new Error(`The model has no ${name}.`);
   return file;
-}
-
-export async function readJson(name: string, file: Blob): Promise<Json> {
-  const json: unknown = await new Response(file).json().catch(() => undefined);
-  if (typeof json !== "object" || !json)
-    throw new Error(`The model's ${name} is not a JSON object.`);
-  return json as Json;
 }
 
 export const requireJson = async (files: ModelFiles, name: string): Promise<Json> =>

@@ -1,7 +1,8 @@
 import { Template } from "@huggingface/jinja";
 import { Tokenizer } from "@huggingface/tokenizers";
-import { type ModelFiles, readJson, requireJson } from "./checkpoint.ts";
+import { type ModelFiles, requireJson } from "./checkpoint.ts";
 import type { Message } from "./engine.ts";
+import { readJson } from "./json.ts";
 
 /** Special tokens are saved either as their text or as an object that holds it. */
 const tokenText = (token: unknown): string | undefined =>

@@ -1,7 +1,8 @@
-import { existsSync } from "node:fs";
+import { existsSync, openAsBlob } from "node:fs";
 import { appendFile, mkdir, readdir, readFile, rm, stat, truncate } from "node:fs/promises";
 import { join } from "node:path";
 import { strFromU8, strToU8, unzipSync, zipSync } from "fflate";
+import { readJson } from "../model/json.ts";
 import { PEFT_CONFIG, PEFT_WEIGHTS, peftConfig } from "../model/peft.ts";
 import {
   type Checkpoint,
@@ -55,10 +56,9 @@ export class FolderStore implements RunStore {
   static async open(folder: string): Promise<{ store: FolderStore; checkpoint?: Checkpoint }> {
     const path = join(folder, RECORD);
     if (!existsSync(path)) throw new Error(`${folder} holds no run: it has no ${RECORD}.`);
-    const record: RunRecord = await new Response(await readFile(path)).json().catch(() => {
-      throw new Error(`${path} is damaged.`);
-    });
-    checkFormat(record);
+    const json = await readJson(path, await openAsBlob(path));
+    checkFormat(json);
+    const record = json as unknown as RunRecord;
     const store = new FolderStore(folder, record, await lockFolder(folder));
     try {
       return { store, checkpoint: await store.rollBack() };
