@@ -47,12 +47,9 @@ const verifier = timed("verifier", new DomainVerifier(await DOMAINS[settings.dom
 async function runSteps() {
   spent.clear();
   await engine.createAdapter("policy", settings, [0]);
-  const context = {
-    settings,
-    verifier,
-    state: { replay: [] },
-    policy: new Policy(engine, "policy"),
-  };
+  const policy = new Policy(engine, "policy");
+  const players = { learner: policy, scaffolder: policy };
+  const context = { settings, lastStep: settings.steps, verifier, state: { replay: [] }, players };
   for (let step = 1; step <= settings.steps; step++) {
     for await (const _ of stretchStep({ ...context, step }));
     await engine.snapshot("policy");

@@ -1,4 +1,4 @@
-// A whole STRETCH step beside PyTorch on the same card, which CUDA and WebGPU must both see.
+// A whole step of stretch/paper beside PyTorch on the same card, which CUDA and WebGPU must both see.
 import { execFileSync } from "node:child_process";
 import { withWorkers } from "../src/cli/session.ts";
 import { Random } from "../src/rl/random.ts";

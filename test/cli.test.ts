@@ -1,4 +1,3 @@
-import { spawn } from "node:child_process";
 import { once } from "node:events";
 import {
   appendFileSync,
@@ -15,40 +14,11 @@ import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { lockFolder } from "../src/store/lock.ts";
+import { cli, json, killAt, lines, read, set } from "./support/cli.ts";
 
 const scratch = mkdtempSync(join(tmpdir(), "stretchlab-"));
 afterAll(() => rmSync(scratch, { recursive: true }));
 
-/** `onProgress` gets all of standard error so far, and the process. */
-async function cli(args, { env, onProgress } = {}) {
-  const child = spawn(process.execPath, ["--import", "tsx", "src/cli/main.ts", ...args], {
-    env: { ...process.env, ...env },
-  });
-  const output = { stdout: "", stderr: "" };
-  for (const stream of ["stdout", "stderr"]) {
-    child[stream].on("data", (chunk) => {
-      output[stream] += chunk;
-      onProgress?.(output.stderr, child);
-    });
-  }
-  const [code] = await once(child, "close");
-  return { code, ...output };
-}
-
-async function json(args, options) {
-  const { code, stdout, stderr } = await cli([...args, "--json"], options);
-  expect(code, stderr).toBe(0);
-  return JSON.parse(stdout);
-}
-
-const set = (settings) =>
-  Object.entries(settings).flatMap(([key, value]) => ["--set", `${key}=${value}`]);
-const read = (folder, name) => readFileSync(join(folder, name));
-const lines = (folder, name) =>
-  String(read(folder, name))
-    .trim()
-    .split("\n")
-    .map((line) => JSON.parse(line));
 const TEXT = "Maximize\n 5 tea + 3 soup\nSubject To\n tea - 2 soup >= 0\nEnd";
 
 describe("train", () => {
@@ -63,6 +33,8 @@ describe("train", () => {
       replayEvery: 2,
       replayBatches: 1,
       warmupSteps: 2,
+      warmupLearner: true,
+      scaffolder: "separate",
       warmupProblems: 2,
       warmupLearningRate: 1e-4,
     }),
@@ -102,9 +74,6 @@ describe("train", () => {
 
   test("killed in the warm-up and in self-play, it resumes to the same bytes", async () => {
     const folder = join(scratch, "killed");
-    const killAt = (text) => ({
-      onProgress: (stderr, child) => stderr.includes(text) && child.kill("SIGKILL"),
-    });
     expect(
       (await cli(["train", "--out", folder, ...SMALL], killAt("warm-up 1/2"))).code,
     ).toBeNull();
@@ -187,6 +156,46 @@ describe("train", () => {
   );
 });
 
+test("a sweep gives each preset the first one's tokens, survives a kill, and reports every run", async () => {
+  const out = join(scratch, "sweep");
+  const start = [
+    "sweep",
+    "--out",
+    out,
+    "--presets",
+    "stretch,fixed/easy",
+    "--seeds",
+    "1,2",
+    "--steps",
+    "2",
+  ];
+  const small = set({ problems: 3, attempts: 2, evalProblems: 2, replayBatches: 1 });
+  expect((await cli([...start, ...small], killAt("seed 2: step 1/"))).code).toBeNull();
+  expect(String(read(out, "report.md"))).toContain("1 of 4 runs have finished");
+  expect((await cli([...start, "--set", "problems=4"])).stderr).toMatch(/began with problems 3/);
+
+  const { code, stdout, stderr } = await cli(["sweep", "--out", out, "--jobs", "2"]);
+  expect([code, stdout], stderr).toEqual([0, `The report is in ${join(out, "report.md")}.\n`]);
+  expect(stderr).not.toContain("stretch, seed 1: step");
+  const { runs } = JSON.parse(read(out, "report.json"));
+  expect(runs.map(({ preset, seed }) => `${preset} ${seed}`)).toEqual([
+    "stretch 1",
+    "stretch 2",
+    "fixed/easy 1",
+    "fixed/easy 2",
+  ]);
+  for (const { seed, tokens } of runs.slice(0, 2)) {
+    const rows = lines(join(out, "runs", "fixed_easy", `seed-${seed}`), "metrics.jsonl");
+    expect(rows.at(-2).tokens).toBeLessThan(tokens);
+    expect(rows.at(-1).tokens).toBeGreaterThanOrEqual(tokens);
+    expect(rows.at(-1)).toHaveProperty(["eval/accuracy"]);
+  }
+  for (const name of ["report.md", "steps.svg", "tokens.svg"]) {
+    expect(String(read(out, name))).toContain("fixed/easy");
+    expect(String(read(out, name))).not.toMatch(/NaN|undefined/);
+  }
+});
+
 const never = join(scratch, "never");
 
 test.each([
@@ -199,6 +208,10 @@ test.each([
   [["train", "--out", never, "--model", "test"], /has no config.json/],
   [["train", "--resume", never], /holds no run/],
   [["train", "--resume", never, "--steps", "9"], /fixed at its start/],
+  [["sweep", "--out", never, "--presets", "stretch,other"], /preset cannot be "other"/],
+  [["sweep", "--out", never, "--seeds", "all"], /not a seed/],
+  [["sweep", "--out", never, "--set", "seed=1"], /takes --seeds/],
+  [["sweep", "--out", never, "--jobs", "0"], /--jobs must be/],
   [["eval", "--adapter", "test"], /holds no adapter/],
   [["score", "--text", ""], /nothing to score/],
 ])("%j fails with one clear message", async (args, message) => {

@@ -1,5 +1,8 @@
+import fc from "fast-check";
+import loadHighs from "highs";
 import { describe, expect, test } from "vitest";
 import { readLpFile } from "../src/domains/optimize/lp-file.ts";
+import { DomainVerifier } from "../src/domains/verifier.ts";
 import { DOMAINS } from "../src/domains/verifier-host.ts";
 
 const domain = await DOMAINS.optimize();
@@ -7,11 +10,20 @@ const base = {
   sense: "Maximize",
   objective: { wheat: 5, corn: 3, oats: 4 },
   constraints: [{ terms: { wheat: 1, corn: 1, oats: 1 }, relation: "<=", bound: 90 }],
+  integers: [],
+  binaries: [],
 };
 const context = {
   text: "A farm.",
   data: { variables: ["wheat", "corn", "oats"], unit: "acres", resources: ["crates"], base },
 };
+
+const model = (objective, ...lines) => [objective, "Subject To", ...lines, "End"].join("\n");
+const wrongFor = (reason) => ({
+  correct: false,
+  reason,
+  ...(/^(Nothing|Its objective)/.test(reason) && { dropped: true }),
+});
 
 describe("proposals", () => {
   test.each([
@@ -43,17 +55,27 @@ describe("proposals", () => {
     ],
     ["The corn must be at most 5 acres. The corn must reach 6 acres.", /infeasible/],
     ["The corn must be at most 95 acres.", /rule nothing out/],
-    ["The corn must be at most 5 acres. ".repeat(13), /more than 12/],
+    ["Never split acres of corn. The corn comes only in whole acres.", /twice/],
+    [
+      "Choose corn or oats, never both. The corn must reach 5 acres. The oats must reach 5 acres.",
+      /infeasible/,
+    ],
+    [
+      "Never split acres of corn. Never split acres of oats. With 2 crates per acre of oats and 6 for corn, the total must equal 121.",
+      /infeasible/,
+    ],
+    ["The corn must be at most 5 acres. ".repeat(17), /more than 16/],
   ])("refuses %j", (proposal, reason) => {
-    expect(domain.validate(context, proposal)).toEqual({
+    expect(domain.validate(context, proposal)).toMatchObject({
       valid: false,
       reason: expect.stringMatching(reason),
     });
   });
 
-  test("an unbounded problem is invalid, though HiGHS gives it a value", () => {
-    const open = { ...context, data: { ...context.data, base: { ...base, constraints: [] } } };
-    expect(domain.validate(open, "The corn must be at most 5 acres.").reason).toMatch(/unbounded/);
+  test("one that can be answered without reading it is marked as guessable", () => {
+    const guessable = (text) => domain.validate(context, text).guessable;
+    expect(guessable("Each acre of corn after the first 90 costs 2 dollars extra.")).toBe(true);
+    expect(guessable("The corn must reach 95 acres.")).toBeUndefined();
   });
 
   test("the key ignores wording and order", () => {
@@ -76,7 +98,6 @@ describe("answers", () => {
     "corn <= 20",
     "oats - 2 corn >= 0",
   ];
-  const model = (objective, ...lines) => [objective, "Subject To", ...lines, "End"].join("\n");
 
   test.each([
     ["without the redundant constraint", model(OBJECTIVE, TOTAL, CORN, RATIO)],
@@ -133,17 +154,17 @@ describe("answers", () => {
     [
       "the names swapped",
       model("Maximize\n5 corn + 3 wheat + 4 oats", TOTAL, "wheat <= 20", "oats >= 2 wheat"),
-      "The objective is not the problem's.",
+      "wheat <= 20 rules out plans that are allowed.",
     ],
     [
       "whole numbers",
       model(OBJECTIVE, TOTAL, CORN, RATIO, "General", "corn"),
-      "It asks for whole numbers; the problem does not.",
+      "corn need not be a whole number.",
     ],
     [
-      "a stray variable",
-      model(OBJECTIVE, TOTAL, CORN, RATIO, "rye <= 4"),
-      "It has 4 variables; the problem has 3.",
+      "a stray variable that earns",
+      model(`${OBJECTIVE} + rye`, TOTAL, CORN, RATIO, "rye <= 4"),
+      "Its objective overrates some plans.",
     ],
     [
       "a broken line",
@@ -156,10 +177,111 @@ describe("answers", () => {
       "Not an LP file: it is longer than 20000 characters.",
     ],
   ])("wrong with %s", (_, answer, reason) => {
-    expect(domain.grade(problem, answer)).toEqual({ correct: false, reason });
+    expect(domain.grade(problem, answer)).toEqual(wrongFor(reason));
   });
 
   test("a name that begins like a number is a name", () => {
     expect(readLpFile("Maximize\n2 info + 3e1 eggs\nEnd").objective).toEqual({ info: 2, eggs: 30 });
   });
+});
+
+describe("whole numbers, either-or, fixed charges and tiered costs", () => {
+  const { problem } = domain.validate(
+    context,
+    "Never split acres of oats. Use either wheat or corn, but not both. Any oats at all costs a fee of 30 dollars. Each acre of corn after the first 10 costs 2 dollars extra. The oats is capped at 20 acres.",
+  );
+  const changed = (...pairs) =>
+    pairs.reduce((text, [from, to]) => text.replaceAll(from, to), problem.solution);
+
+  test("are written with switches and helper variables", () => {
+    expect(problem.solution).toBe(
+      model(
+        "Maximize\n 5 wheat + 3 corn + 4 oats - 30 oats_on - 2 corn_extra",
+        " wheat + corn + oats <= 90",
+        " wheat - 200 wheat_on <= 0",
+        " corn + 200 wheat_on <= 200",
+        " oats - 200 oats_on <= 0",
+        " corn - corn_extra <= 10",
+        " oats <= 20",
+        "General\n oats",
+        "Binary\n wheat_on oats_on",
+      ),
+    );
+  });
+
+  test.each([
+    ["with any large enough multiplier", ["200", "1000000"], ["1000000 oats_on", "20 oats_on"]],
+    ["with other names", ["wheat_on", "y"], ["oats_on", "z"], ["corn_extra", "e"], ["corn", "x2"]],
+    [
+      "with the switch turned round",
+      ["- 200 wheat_on <= 0", "+ 90 wheat_on <= 90"],
+      ["+ 200 wheat_on <= 200", "<= 90 wheat_on"],
+    ],
+    [
+      "with a switch for each side",
+      ["corn + 200 wheat_on <= 200", "corn <= 90 c\nc + wheat_on <= 1"],
+      ["Binary", "Binary c"],
+    ],
+    [
+      "with a variable for each tier",
+      ["3 corn", "3 low + high"],
+      ["- 2 corn_extra", ""],
+      ["corn - corn_extra <= 10", "corn = low + high\nlow <= 10"],
+    ],
+    [
+      "with switches as bounded integers",
+      ["Binary", "Bounds\nwheat_on <= 1\noats_on <= 1\nGeneral"],
+    ],
+    ["with a looser bound that lets in no other whole number", ["oats <= 20", "oats <= 20.9"]],
+  ])("right %s", (_, ...pairs) => {
+    expect(domain.grade(problem, changed(...pairs))).toMatchObject({ correct: true });
+  });
+
+  test.each([
+    [["General\n oats", ""], "Nothing makes oats a whole number."],
+    [["oats <= 20", "oats <= 21"], "Nothing enforces oats <= 20."],
+    [[" corn + 200 wheat_on <= 200", ""], expect.stringMatching(/^Nothing enforces .*wheat_on/)],
+    [["wheat_on oats_on", "oats_on"], expect.stringMatching(/^Nothing enforces .*wheat_on/)],
+    [
+      ["200 wheat_on <= 0", "89 wheat_on <= 0"],
+      "wheat - 89 wheat_on <= 0 rules out plans that are allowed.",
+    ],
+    [[" - 30 oats_on", ""], "Its objective overrates some plans."],
+    [["30 oats_on", "31 oats_on"], "The objective is not the problem's."],
+    [["corn_extra <= 10", "corn_extra <= 11"], "Its objective overrates some plans."],
+    [["Binary", "General"], "It is too intricate to check."],
+  ])("wrong with %j", (pair, reason) => {
+    expect(domain.grade(problem, changed(pair))).toMatchObject({ correct: false, reason });
+  });
+});
+
+test("an answer with a row left out is right only if HiGHS finds the same optimum at any prices", async () => {
+  const highs = await loadHighs();
+  const examples = await new DomainVerifier(domain).examples(["agree"], Array(40).fill(9));
+  const best = (text, prices) => {
+    const priced = text.replace(/(?<=^M\w+\n)(.*)/, (line) =>
+      line.replace(/\d+(?= [a-z]+( |$))/g, () => prices.shift()),
+    );
+    const { Status, ObjectiveValue } = highs.solve(priced);
+    return Status === "Optimal" ? Math.round(1e3 * ObjectiveValue) : Status;
+  };
+  const verdicts = new Set();
+  fc.assert(
+    fc.property(
+      fc.constantFrom(...examples),
+      fc.nat(),
+      fc.array(fc.nat(12), { minLength: 6, maxLength: 6 }),
+      ({ problem }, pick, prices) => {
+        const rows = problem.solution.split("\n").filter((line) => line.includes("="));
+        const answer = problem.solution.replace(`\n${rows[pick % rows.length]}\n`, "\n");
+        const { correct, dropped } = domain.grade(problem, answer);
+        verdicts.add(correct);
+        expect(best(problem.solution, [...prices])).toBeTypeOf("number");
+        if (correct) expect(best(answer, [...prices])).toBe(best(problem.solution, [...prices]));
+        else expect(dropped).toBe(true);
+      },
+    ),
+    { seed: 1, numRuns: 150 },
+  );
+  expect(verdicts.size).toBe(2);
 });

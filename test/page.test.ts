@@ -39,10 +39,9 @@ const stored = (page) =>
     const all = (name) => result(database.transaction(name).objectStore(name).getAll());
     const hash = async (bytes) =>
       String(new Uint8Array(await crypto.subtle.digest("SHA-256", bytes)));
-    const adapters = (await all("adapters")).map(async ({ weights, optimizer }) => [
-      await hash(weights),
-      await hash(optimizer),
-    ]);
+    const adapters = (await all("adapters"))
+      .flatMap(Object.values)
+      .map(async ({ weights, optimizer }) => [await hash(weights), await hash(optimizer)]);
     return {
       steps: await all("steps"),
       rollouts: await all("rollouts"),
@@ -121,16 +120,21 @@ test("steps, a pause, a reload, a second tab and a lost device leave the result 
   expect(await stored(page)).toEqual(unbroken);
 });
 
-test("a bad setting gets a message, a step without signal says so, and a run can be deleted", async () => {
+test("a bad setting gets a message, a run that goes wrong says so, and a run can be deleted", async () => {
   const page = await open();
   await choose(page, { ...SMALL, rank: 7 });
   await press(page, "Train");
   await page.getByText("The setting rank cannot be 7.").waitFor();
   // Every answer is cut off, so all rewards are equal.
-  await choose(page, { rank: 16, steps: 1, maxAnswerTokens: 2 });
+  await choose(page, { rank: 16, steps: 10, maxAnswerTokens: 2, problems: 2, steering: 0 });
   await press(page, "Train");
   await page.getByText("This step had no signal").waitFor();
-  await status(page, "Finished 1 step");
+  await status(page, "Finished 10 steps.");
+  expect(await page.getByLabel("What has gone wrong").textContent()).toMatch(
+    /answers are cut off.*100%.*Raise maxAnswerTokens/,
+  );
+  await page.getByRole("slider").fill("3");
+  await page.getByLabel("What has gone wrong").waitFor({ state: "detached" });
   page.once("dialog", (dialog) => dialog.accept());
   await press(page, "Delete");
   await status(page, "Ready.");

@@ -5,7 +5,7 @@ import { buildPrefixTrees, NODE_WORDS } from "../src/model/prefix-tree.ts";
 import { groupAdvantages } from "../src/rl/advantages.ts";
 import { Random } from "../src/rl/random.ts";
 import { remember } from "../src/rl/replay.ts";
-import { cosineSchedule } from "../src/rl/schedule.ts";
+import { SCHEDULES } from "../src/rl/schedule.ts";
 import { interval, mean, sum } from "../src/rl/statistics.ts";
 import { range } from "./support/reference.ts";
 
@@ -41,13 +41,16 @@ test("the interval is Wilson's", () => {
   expect(rounded(interval(0, 10))).toEqual([0, 0.2775]);
 });
 
-test("the schedule ramps to 1, then falls, and no step is wasted at zero", () => {
-  const rates = range(100).map((index) => cosineSchedule(index + 1, 100));
-  expect(rounded(rates.slice(0, 3))).toEqual([0.3333, 0.6667, 1]);
-  expect(rates.slice(2)).toEqual(rates.slice(2).sort((a, b) => b - a));
-  expect(rates[99]).toBeGreaterThan(0);
-  expect(cosineSchedule(1, 1)).toBe(1);
-});
+test.each(Object.entries(SCHEDULES))(
+  "the %s schedule ramps to 1, then falls, and no step is wasted at zero",
+  (_, schedule) => {
+    const rates = range(100).map((index) => schedule(index + 1, 100));
+    expect(rounded(rates.slice(0, 3))).toEqual([0.3333, 0.6667, 1]);
+    expect(rates.slice(2)).toEqual(rates.slice(2).sort((a, b) => b - a));
+    expect(rates[99]).toBeGreaterThan(0);
+    expect(schedule(1, 1)).toBe(1);
+  },
+);
 
 test("neighbouring seeds and indices give unrelated, even streams", () => {
   const firsts = range(50).flatMap((seed) =>

@@ -4,6 +4,7 @@ import { PRESETS } from "../methods/presets.ts";
 import { messageOf } from "../run/format.ts";
 import { readValue } from "../run/settings.ts";
 import { evaluateCommand, scoreCommand } from "./measure.ts";
+import { sweep } from "./sweep.ts";
 import { train } from "./train.ts";
 
 function addSetting(assignment: string, earlier: object = {}): object {
@@ -35,6 +36,14 @@ command("train", "run self-play, or go on with a run")
   .option("--seed <n>", "(default: 0)", readValue)
   .option("--steps <n>", "self-play steps", readValue)
   .action(train);
+
+command("sweep", "run presets x seeds at equal tokens, and write a report")
+  .requiredOption("--out <dir>", "the sweep's folder; one that holds a sweep goes on with it")
+  .option("--presets <a,b>", "the first one sets the others' tokens (default: all)")
+  .option("--seeds <list>", "such as 0-4 or 1,5 (default: 0-2)")
+  .option("--steps <n>", "self-play steps of the first preset", readValue)
+  .option("--jobs <n>", "runs at a time (default: 1)", readValue)
+  .action(sweep);
 
 measurement("eval", "measure accuracy on the held-out problems")
   .option("--k <k>", "also measure pass@k, at temperature 1", readValue)

@@ -10,7 +10,7 @@ import { type Accuracy, evaluate } from "../run/evaluation.ts";
 import { percent } from "../run/format.ts";
 import { resolveSettings } from "../run/settings.ts";
 import { resolveModel } from "./model-files.ts";
-import { announce, withWorkers } from "./session.ts";
+import { describeEngine, withWorkers } from "./session.ts";
 
 interface Options extends Record<string, unknown> {
   adapter?: string;
@@ -44,7 +44,7 @@ async function prepare({ adapter: path, set, json: _, ...flags }: Options) {
   settings.model = resolveModel(settings.model);
   const adapter = saved ? "saved" : null;
   async function ready(engine: Engine) {
-    announce(await engine.info());
+    console.error(describeEngine(await engine.info()));
     if (adapter && saved) await engine.restore(adapter, saved.snapshot);
   }
   return { settings, adapter, ready };

@@ -28,11 +28,9 @@ export async function withWorkers<Result>(
   }
 }
 
-export function announce({ device, parameters, precision }: EngineInfo): void {
+export function describeEngine({ device, parameters, precision }: EngineInfo): string {
   const kind = device.software
     ? ", a software adapter: this runs on the CPU, far slower than on a GPU"
     : "";
-  console.error(
-    `${(parameters / 1e6).toFixed(1)}M parameters in ${precision} on ${device.name}${kind}.`,
-  );
+  return `${(parameters / 1e6).toFixed(1)}M parameters in ${precision} on ${device.name}${kind}.`;
 }

@@ -21,15 +21,25 @@ export interface Problem<Data = unknown> {
   key: string;
   /** Its value on the domain's first axis. */
   level: number;
+  /** What it asks the Learner to know, such as its wordings. Problems of one template share all. */
+  traits: string[];
   data: Data;
 }
 
 export type Validation<Data = unknown> =
-  { valid: true; problem: Problem<Data> } | { valid: false; reason: string };
+  | { valid: true; problem: Problem<Data> }
+  | {
+      valid: false;
+      reason: string;
+      /** It can be answered without reading it. */
+      guessable?: boolean;
+    };
 
 export interface Verdict {
   correct: boolean;
   reason: string;
+  /** It is wrong only for leaving out something that the problem asks. */
+  dropped?: boolean;
 }
 
 export interface Axis {

@@ -1,6 +1,8 @@
 import type { Verdict } from "../domains/domain.ts";
 import type { Verifier } from "../domains/verifier.ts";
-import type { ReplayEntry } from "../rl/replay.ts";
+import type { OptimizerSettings, Sequence } from "../model/engine.ts";
+import type { ReplayEntry, Role } from "../rl/replay.ts";
+import { mean } from "../rl/statistics.ts";
 import type { Policy } from "./policy.ts";
 
 export type Phase = "warm-up" | "propose" | "probe" | "attempt" | "update" | "replay" | "evaluate";
@@ -18,9 +20,13 @@ export interface Proposal {
   tokens: number;
   valid: boolean;
   reward: number;
-  advantage: number;
+  /** Absent where the Scaffolder is not trained. */
+  advantage?: number;
+  /** Extra weight on its end token: below zero asks for longer problems. */
+  endWeight?: number;
   /** Why it is not valid. */
   reason?: string;
+  guessable?: boolean;
   level?: number;
   passRate?: number;
 }
@@ -58,14 +64,37 @@ export interface MethodState {
   replay: ReplayEntry[];
 }
 
+/** The same policy twice where the roles share an adapter. */
+export type Players = Record<Role, Policy>;
+
 export interface StepContext<Settings> {
   /** From 1. */
   step: number;
+  /** As far as it is known now. */
+  lastStep: number;
   settings: Settings;
-  policy: Policy;
+  players: Players;
   verifier: Verifier;
   state: MethodState;
 }
 
 export const prefixed = (prefix: string, metrics: Metrics): Metrics =>
   Object.fromEntries(Object.entries(metrics).map(([name, value]) => [`${prefix}/${name}`, value]));
+
+/** One cross-entropy update of each adapter, on the examples of its roles. Returns the loss. */
+export async function study(
+  players: Players,
+  examples: (Sequence & { role: Role })[],
+  optimizer: OptimizerSettings,
+): Promise<number> {
+  const losses: number[] = [];
+  for (const policy of new Set(examples.map(({ role }) => players[role]))) {
+    losses.push(
+      await policy.imitate(
+        examples.filter(({ role }) => players[role] === policy),
+        optimizer,
+      ),
+    );
+  }
+  return mean(losses);
+}

@@ -47,33 +47,33 @@ export class Policy {
   }
 
   /**
-   * One GRPO update, as TRL computes it with no KL term. A batch is used once, so the ratio to the
-   * sampling policy is 1 and its clip never acts. `distribution` is the one that sampled the groups.
+   * Adds GRPO's gradient, as TRL computes it with no KL term. A batch is used once, so the ratio to the
+   * sampling policy is 1 and its clip never acts. `scale` multiplies the advantages, and `ends` adds to
+   * the weight of each rollout's last token.
    */
   async reinforce(
     groups: Rollout[][],
     rewards: number[][],
-    distribution: Distribution,
-    optimizer: OptimizerSettings,
+    { temperature, minP }: Distribution,
+    { scale = 1, ends = [] }: { scale?: number; ends?: number[] } = {},
   ) {
     const advantages = rewards.map(groupAdvantages);
     const rollouts = groups.flat();
     const tokenCount = sum(rollouts.map(({ tokens }) => tokens.length));
     const sequences = advantages.flat().map((advantage, index) => ({
       ...sequenceOf(rollouts[index]),
-      weights: rollouts[index].tokens.map(() => advantage / tokenCount),
+      weights: rollouts[index].tokens.map(
+        (_, at, { length }) =>
+          (scale * advantage + (at === length - 1 ? (ends[index] ?? 0) : 0)) / tokenCount,
+      ),
     }));
     const adapter = this.trainable();
-    const logprobs = await this.engine.accumulate({ adapter, sequences, ...distribution });
+    const logprobs = await this.engine.accumulate({ adapter, sequences, temperature, minP });
     const gaps = logprobs.flatMap((row, index) =>
       row.map((value, at) => Math.abs(value - rollouts[index].logprobs[at])),
     );
-    const { gradNorm, applied } = await this.engine.step(adapter, optimizer);
     const metrics: Metrics = {
       loss: 0 - sum(sequences.flatMap(({ weights }) => weights)),
-      grad_norm: gradNorm,
-      learning_rate: optimizer.learningRate,
-      updated: Number(applied),
       reward: mean(rewards.flat()),
       reward_std: mean(rewards.map(standardDeviation)),
       frac_reward_zero_std: share(advantages, (group) => group.every((value) => value === 0)),
@@ -82,6 +82,12 @@ export class Policy {
       "sampling/logp_difference": mean(gaps),
     };
     return { advantages, metrics };
+  }
+
+  /** Applies the gradient added since the last update. */
+  async update(optimizer: OptimizerSettings): Promise<Metrics> {
+    const { gradNorm, applied } = await this.engine.step(this.trainable(), optimizer);
+    return { grad_norm: gradNorm, learning_rate: optimizer.learningRate, updated: Number(applied) };
   }
 
   /** One update on the mean cross-entropy of the completions' tokens, which it returns. */
@@ -94,7 +100,7 @@ export class Policy {
     }));
     const adapter = this.trainable();
     const logprobs = await this.engine.accumulate({ adapter, sequences, temperature: 1 });
-    await this.engine.step(adapter, optimizer);
+    await this.update(optimizer);
     return -mean(logprobs.flat());
   }
 

@@ -3,8 +3,22 @@ import type { MethodSettings } from "./settings.ts";
 /** An ablation or a control is a few settings of the one loop. */
 export const PRESETS = {
   stretch: {},
+  "stretch/paper": {
+    reuseProbes: false,
+    steering: 0,
+    proposalWeight: 1,
+    repetitionPenalty: false,
+    replayProposals: true,
+    replayBatchSize: 16,
+    schedule: "cosine",
+  },
   "stretch/no-replay": { replayEvery: 0 },
-  "stretch/frozen-scaffolder": { trainScaffolder: false },
+  "stretch/separate-loras": { scaffolder: "separate" },
+  "stretch/frozen-scaffolder": { scaffolder: "frozen", warmupSteps: 100 },
+  "stretch/untrained-scaffolder": { scaffolder: "untrained" },
+  "stretch/binary-reward": { binaryReward: true },
+  "stretch/target-0.2": { target: 0.2 },
+  "stretch/target-0.8": { target: 0.8 },
   "fixed/easy": { problemSource: "easy" },
   "fixed/hard": { problemSource: "hard" },
   "fixed/uniform": { problemSource: "uniform" },

@@ -1,24 +1,29 @@
 /**
  * STRETCH (Yu, Lee and Feng, arXiv 2609.18642). One LoRA plays both roles.
  *
- * Where this departs from the paper, or fills in what it leaves open:
+ * Where this fills in what the paper leaves open:
  * - A grammar and a solver check proposals and answers; there is no judge model.
- * - The Learner's problems are written for fresh contexts, one each.
- * - The Learner's attempts are sampled hotter than the probes, so that a model which is sure of a
- *   wrong answer still finds the right one.
- * - The replay buffer takes proposals in the stretch zone, and right answers to problems that are
- *   not yet too easy.
+ * - The Learner's attempts are sampled hot, so that a model which is sure of a wrong answer still
+ *   finds the right one.
+ * - The replay buffer takes right answers to problems that are not yet too easy.
+ *
+ * Where the default departs from it, and `stretch/paper` does not:
+ * - `reuseProbes`: the Learner trains on its probes, so a step has one round and one update.
+ * - `steering`: a proposal's end is pushed later when it was too easy, and earlier when too hard.
+ * - `repetitionPenalty`: proposals of one template split their reward.
+ * - `replayProposals` is off.
  */
-import type { Context, Problem, Validation } from "../domains/domain.ts";
+import type { Problem } from "../domains/domain.ts";
 import { Random } from "../rl/random.ts";
 import { type Role, remember } from "../rl/replay.ts";
-import { cosineSchedule } from "../rl/schedule.ts";
+import { SCHEDULES } from "../rl/schedule.ts";
 import { mean, share } from "../rl/statistics.ts";
-import { ZONES, zoneOf } from "../rl/zones.ts";
-import { type Activity, type Proposal, prefixed, type StepContext } from "./method.ts";
+import { zoneOf } from "../rl/zones.ts";
+import { type Activity, type Proposal, prefixed, type StepContext, study } from "./method.ts";
 import { type Rollout, sequenceOf } from "./policy.ts";
+import { describeProposals, propose, templateOf, validProblems } from "./propose.ts";
 import type { MethodSettings } from "./settings.ts";
-import { solve } from "./solve.ts";
+import { type Solved, solve } from "./solve.ts";
 
 type Step = StepContext<MethodSettings>;
 
@@ -26,134 +31,158 @@ type Step = StepContext<MethodSettings>;
 export const stretchReward = (passRate: number, target: number): number =>
   (passRate / target) ** (2 * target) * ((1 - passRate) / (1 - target)) ** (2 * (1 - target));
 
+/** What a valid proposal earns. `alike` counts the proposals of its template, itself included. */
+export function scoreProposal(passRate: number, alike: number, settings: MethodSettings) {
+  const { target, binaryReward, repetitionPenalty } = settings;
+  const seen = binaryReward && passRate > 0 && passRate < 1 ? target : passRate;
+  return {
+    reward: stretchReward(seen, target) / (repetitionPenalty ? alike : 1),
+    endWeight: settings.steering * (target - seen),
+  };
+}
+
 export async function* stretchStep(at: Step): Activity {
-  const { problemSource, replayEvery } = at.settings;
-  if (problemSource === "scaffolder") yield* trainScaffolder(at);
-  yield* trainLearner(at, yield* poseProblems(at));
+  const { problemSource, reuseProbes, replayEvery } = at.settings;
+  if (problemSource !== "scaffolder") {
+    yield* trainLearner(at, yield* attempt(at, await generateProblems(at, problemSource)));
+  } else if (reuseProbes) {
+    yield* trainLearner(at, yield* trainScaffolder(at));
+  } else {
+    const probed = yield* trainScaffolder(at);
+    yield { type: "groups", groups: probed.map(({ group }) => group) };
+    yield* trainLearner(at, yield* attempt(at, yield* writeProblems(at)));
+  }
   if (replayEvery > 0 && at.step % replayEvery === 0) yield* replay(at);
 }
 
 /**
  * The Scaffolder writes versions of one context, and is rewarded for those that split the Learner.
+ * Returns the Learner's probes.
  */
-async function* trainScaffolder(at: Step): Activity {
-  const { settings, policy, verifier } = at;
+async function* trainScaffolder(at: Step): Activity<Solved[]> {
+  const { settings, players, verifier } = at;
   yield { type: "phase", phase: "propose" };
   const [context] = await verifier.contexts(seedFor(at, "scaffold"), 1);
-  const [{ rollouts, validations }] = await propose(at, "scaffold", [context], settings.problems);
+  const [{ rollouts, validations }] = await propose(
+    at,
+    [context],
+    proposing(at, "scaffold", settings.problems),
+  );
 
-  yield { type: "phase", phase: "probe" };
-  const problems = new Map(validProblems(validations).map((problem) => [problem.prompt, problem]));
-  const probed = await solve(at, "probes", [...problems.values()], {
-    count: settings.attempts,
-    temperature: settings.probeTemperature,
-    minP: settings.answerMinP,
-    maxTokens: settings.maxAnswerTokens,
-    seed: seedFor(at, "probe"),
-  });
+  const problems = validProblems(validations);
+  const distinct = [...new Map(problems.map((problem) => [problem.prompt, problem])).values()];
+  const probed = yield* attempt(at, distinct, settings.reuseProbes ? "attempts" : "probes");
   const passRates = new Map(probed.map(({ problem, passRate }) => [problem.prompt, passRate]));
   const proposals = validations.map((validation, index): Proposal => {
     const { text, tokens } = rollouts[index];
-    const written = { text, tokens: tokens.length, advantage: 0 };
+    const written = { text, tokens: tokens.length };
     if (!validation.valid) return { ...written, ...validation, reward: 0 };
-    const { prompt, level } = validation.problem;
-    const passRate = passRates.get(prompt) ?? 0;
+    const { problem } = validation;
+    const passRate = passRates.get(problem.prompt) ?? 0;
+    const alike = problems.filter((other) => templateOf(other) === templateOf(problem)).length;
     return {
       ...written,
       valid: true,
-      level,
+      level: problem.level,
       passRate,
-      reward: stretchReward(passRate, settings.target),
+      ...scoreProposal(passRate, alike, settings),
     };
   });
 
-  if (settings.trainScaffolder) {
+  if (settings.scaffolder === "shared" || settings.scaffolder === "separate") {
     yield { type: "phase", phase: "update" };
-    const rewards = [proposals.map(({ reward }) => reward)];
-    const { advantages, metrics } = await policy.reinforce(
+    const { advantages, metrics } = await players.scaffolder.reinforce(
       [rollouts],
-      rewards,
-      proposing(at),
-      optimizerFor(at),
+      [proposals.map(({ reward }) => reward)],
+      proposing(at, "scaffold", settings.problems),
+      { scale: settings.proposalWeight, ends: proposals.map(({ endWeight = 0 }) => endWeight) },
     );
     for (const [index, advantage] of advantages[0].entries())
       proposals[index].advantage = advantage;
-    keep(
-      at,
-      "scaffolder",
-      rollouts.filter((_, index) => zoneOf(proposals[index].passRate ?? 0) === "stretch"),
+    // Otherwise this gradient waits for the Learner's, since the probes must meet the weights that sampled them.
+    if (!settings.reuseProbes || settings.scaffolder === "separate") {
+      Object.assign(metrics, await players.scaffolder.update(optimizerFor(at)));
+    }
+    const stretching = rollouts.filter(
+      (_, index) => zoneOf(proposals[index].passRate ?? 0) === "stretch",
     );
+    if (settings.replayProposals) keep(at, "scaffolder", stretching);
     yield { type: "metrics", metrics: prefixed("scaffolder", metrics) };
   }
-  yield {
-    type: "groups",
-    groups: [
-      { kind: "proposals", prompt: context.prompt, proposals },
-      ...probed.map(({ group }) => group),
-    ],
-  };
+  yield { type: "groups", groups: [{ kind: "proposals", prompt: context.prompt, proposals }] };
   yield {
     type: "metrics",
-    metrics: prefixed("scaffolder", describe(proposals, validProblems(validations))),
+    metrics: prefixed("scaffolder", describeProposals(proposals, problems)),
   };
+  return probed;
 }
 
-/** The Learner's problems: from the updated Scaffolder or, in a control, from the generator. */
-async function* poseProblems(at: Step): Activity<Problem[]> {
-  const { settings, verifier } = at;
-  const seed = seedFor(at, "pose");
+/** The updated Scaffolder writes the Learner's problems, each for a fresh context. */
+async function* writeProblems(at: Step): Activity<Problem[]> {
   yield { type: "phase", phase: "propose" };
-  if (settings.problemSource === "scaffolder") {
-    const written = await propose(at, "pose", await verifier.contexts(seed, settings.problems), 1);
-    return validProblems(written.flatMap(({ validations }) => validations));
-  }
-  const [{ min, max }] = (await verifier.info()).axes;
-  const [low, high] = { easy: [min, min], hard: [max, max], uniform: [min, max] }[
-    settings.problemSource
-  ];
-  const random = new Random(...seed);
-  const levels = Array.from({ length: settings.problems }, () => random.integer(low, high));
-  return (await verifier.examples(seed, levels)).map(({ problem }) => problem);
+  const contexts = await at.verifier.contexts(seedFor(at, "pose"), at.settings.problems);
+  const written = await propose(at, contexts, proposing(at, "pose", 1));
+  return validProblems(written.flatMap(({ validations }) => validations));
 }
 
-async function* trainLearner(at: Step, problems: Problem[]): Activity {
-  const { settings, policy } = at;
-  const exploring = { temperature: settings.attemptTemperature, minP: settings.answerMinP };
-  yield { type: "phase", phase: "attempt" };
-  const solved = await solve(at, "attempts", problems, {
-    count: settings.attempts,
-    ...exploring,
-    maxTokens: settings.maxAnswerTokens,
-    seed: seedFor(at, "attempt"),
-  });
+/** A control's problems, from the domain's generator. */
+async function generateProblems(at: Step, source: "easy" | "hard" | "uniform"): Promise<Problem[]> {
+  const [{ min, max }] = (await at.verifier.info()).axes;
+  const [low, high] = { easy: [min, min], hard: [max, max], uniform: [min, max] }[source];
+  const seed = seedFor(at, "pose");
+  const random = new Random(...seed);
+  const levels = Array.from({ length: at.settings.problems }, () => random.integer(low, high));
+  return (await at.verifier.examples(seed, levels)).map(({ problem }) => problem);
+}
 
-  yield { type: "phase", phase: "update" };
-  const { advantages, metrics } = await policy.reinforce(
-    solved.map(({ rollouts }) => rollouts),
-    solved.map(({ group }) => group.attempts.map(({ correct }) => Number(correct))),
-    exploring,
-    optimizerFor(at),
+async function* attempt(
+  at: Step,
+  problems: Problem[],
+  kind: "attempts" | "probes" = "attempts",
+): Activity<Solved[]> {
+  yield { type: "phase", phase: kind === "probes" ? "probe" : "attempt" };
+  return solve(
+    { policy: at.players.learner, verifier: at.verifier },
+    kind,
+    problems,
+    answering(at, kind),
   );
+}
+
+async function* trainLearner(at: Step, solved: Solved[]): Activity {
+  const { learner } = at.players;
+  yield { type: "phase", phase: "update" };
+  const groups = solved.map(({ group }) => group);
+  const { advantages, metrics } = await learner.reinforce(
+    solved.map(({ rollouts }) => rollouts),
+    groups.map(({ attempts }) => attempts.map(({ correct }) => Number(correct))),
+    answering(at, "attempts"),
+  );
+  Object.assign(metrics, await learner.update(optimizerFor(at)));
   for (const [index, { group, rollouts, passRate }] of solved.entries()) {
     for (const [attempt, advantage] of advantages[index].entries())
       group.attempts[attempt].advantage = advantage;
     const right = rollouts.find((_, attempt) => group.attempts[attempt].correct);
     if (right && zoneOf(passRate) !== "too_easy") keep(at, "learner", [right]);
   }
-  yield { type: "groups", groups: solved.map(({ group }) => group) };
-  yield { type: "metrics", metrics };
+  const dropped = share(
+    groups.flatMap(({ attempts }) => attempts),
+    (one) => Boolean(one.dropped),
+  );
+  yield { type: "groups", groups };
+  yield { type: "metrics", metrics: { ...metrics, "learner/dropped": dropped } };
 }
 
-/** Golden replay: cross-entropy on both roles' recent successes. */
+/** Golden replay: cross-entropy on recent successes. */
 async function* replay(at: Step): Activity {
-  const { settings, policy, state } = at;
+  const { settings, players, state } = at;
   if (!state.replay.length) return;
   const random = new Random(...seedFor(at, "replay"));
   const losses: number[] = [];
   for (let batch = 0; batch < settings.replayBatches; batch++) {
     yield { type: "phase", phase: "replay" };
     losses.push(
-      await policy.imitate(random.sample(state.replay, settings.replayBatchSize), optimizerFor(at)),
+      await study(players, random.sample(state.replay, settings.replayBatchSize), optimizerFor(at)),
     );
   }
   yield {
@@ -162,64 +191,31 @@ async function* replay(at: Step): Activity {
   };
 }
 
-async function propose(at: Step, purpose: string, contexts: Context[], count: number) {
-  const groups = await at.policy.sample(
-    contexts.map(({ prompt }) => prompt),
-    {
-      count,
-      ...proposing(at),
-      maxTokens: at.settings.maxProposalTokens,
-      seed: seedFor(at, purpose),
-    },
-  );
-  const cutOff: Validation = { valid: false, reason: "It was cut off at the token limit." };
-  return Promise.all(
-    groups.map(async (rollouts, index) => {
-      const checked = await at.verifier.validate(
-        contexts[index],
-        rollouts.map(({ text }) => text),
-      );
-      return {
-        rollouts,
-        validations: rollouts.map(({ finished }, at) => (finished ? checked[at] : cutOff)),
-      };
-    }),
-  );
-}
-
-function describe(proposals: Proposal[], valid: Problem[]) {
-  const passRates = proposals.flatMap(({ passRate }) => passRate ?? []);
-  const zones = ZONES.map((zone) => [
-    zone,
-    passRates.filter((rate) => zoneOf(rate) === zone).length / proposals.length,
-  ]);
-  return {
-    valid: share(proposals, (proposal) => proposal.valid),
-    pass_rate: mean(passRates),
-    length: mean(proposals.map(({ tokens }) => tokens)),
-    level: mean(valid.map(({ level }) => level)),
-    distinct: new Set(valid.map(({ key }) => key)).size / valid.length,
-    ...Object.fromEntries(zones),
-  };
-}
-
 function keep({ state, step, settings }: Step, role: Role, rollouts: Rollout[]): void {
   const entries = rollouts.map((rollout) => ({ role, step, ...sequenceOf(rollout) }));
   state.replay = remember(state.replay, entries, settings.replayCapacity);
 }
 
-const validProblems = (validations: Validation[]): Problem[] =>
-  validations.flatMap((validation) => (validation.valid ? validation.problem : []));
+const proposing = (at: Step, purpose: string, count: number) => ({
+  count,
+  temperature: at.settings.proposalTemperature,
+  minP: at.settings.proposalMinP,
+  maxTokens: at.settings.maxProposalTokens,
+  seed: seedFor(at, purpose),
+});
 
-const proposing = ({ settings }: Step) => ({
-  temperature: settings.proposalTemperature,
-  minP: settings.proposalMinP,
+const answering = (at: Step, kind: "attempts" | "probes") => ({
+  count: at.settings.attempts,
+  temperature: kind === "probes" ? at.settings.probeTemperature : at.settings.attemptTemperature,
+  minP: at.settings.answerMinP,
+  maxTokens: at.settings.maxAnswerTokens,
+  seed: seedFor(at, kind),
 });
 
 const seedFor = ({ settings, step }: Step, purpose: string) => [settings.seed, step, purpose];
 
-const optimizerFor = ({ settings, step }: Step) => ({
-  learningRate: settings.learningRate * cosineSchedule(step, settings.steps),
+const optimizerFor = ({ settings, step, lastStep }: Step) => ({
+  learningRate: settings.learningRate * SCHEDULES[settings.schedule](step, lastStep),
   maxGradNorm: settings.maxGradNorm,
   weightDecay: settings.weightDecay,
 });

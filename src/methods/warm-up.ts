@@ -1,6 +1,6 @@
 import { Random } from "../rl/random.ts";
-import { cosineSchedule } from "../rl/schedule.ts";
-import type { Activity, StepContext } from "./method.ts";
+import { SCHEDULES } from "../rl/schedule.ts";
+import { type Activity, type StepContext, study } from "./method.ts";
 import type { MethodSettings } from "./settings.ts";
 
 /**
@@ -9,13 +9,13 @@ import type { MethodSettings } from "./settings.ts";
 const LEVEL_FALLOFF = 0.6;
 
 /**
- * One supervised update of both roles on the generator's examples, which teaches a pretrained model
- * the domain's formats. Returns the loss.
+ * One supervised update on the generator's examples, which teaches a pretrained model the domain's
+ * formats. Returns the loss.
  */
 export async function* warmUpStep({
   step,
   settings,
-  policy,
+  players,
   verifier,
 }: StepContext<MethodSettings>): Activity<number> {
   yield { type: "phase", phase: "warm-up" };
@@ -26,12 +26,20 @@ export async function* warmUpStep({
   const levels = Array.from({ length: settings.warmupProblems }, () =>
     random.weighted(allLevels, (level) => LEVEL_FALLOFF ** level),
   );
-  const examples = (await verifier.examples(seed, levels)).flatMap(({ context, problem }) => [
-    { message: context.prompt, reply: problem.proposal },
-    { message: problem.prompt, reply: problem.solution },
-  ]);
-  return policy.imitate(await policy.encodeExamples(examples), {
-    learningRate: settings.warmupLearningRate * cosineSchedule(step, settings.warmupSteps),
+  const taught = {
+    scaffolder: settings.scaffolder !== "untrained",
+    learner: settings.warmupLearner,
+  };
+  const texts = (await verifier.examples(seed, levels))
+    .flatMap(({ context, problem }) => [
+      { role: "scaffolder" as const, message: context.prompt, reply: problem.proposal },
+      { role: "learner" as const, message: problem.prompt, reply: problem.solution },
+    ])
+    .filter(({ role }) => taught[role]);
+  const sequences = await players.learner.encodeExamples(texts);
+  const examples = texts.map(({ role }, index) => ({ role, ...sequences[index] }));
+  return study(players, examples, {
+    learningRate: settings.warmupLearningRate * SCHEDULES.cosine(step, settings.warmupSteps),
     maxGradNorm: settings.maxGradNorm,
     weightDecay: settings.weightDecay,
   });

@@ -95,9 +95,11 @@ export interface EngineInfo {
   device: { name: string; software: boolean };
 }
 
-/** The largest batch that will be sampled and trained on, by one adapter of this rank. */
+/** The largest batch that will be sampled and trained on, by adapters of this rank. */
 export interface Workload extends Pick<SampleRequest, "count" | "maxTokens"> {
   rank: number;
+  /** One, unless given. */
+  adapters?: number;
   prompts: number;
   promptTokens: number;
 }

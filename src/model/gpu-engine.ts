@@ -3,26 +3,26 @@ import type { SeedPath } from "../rl/random.ts";
 import { Adapter, trainingBytes } from "./adapter.ts";
 import { type BaseModel, loadBaseModel } from "./base-model.ts";
 import type { TensorSource } from "./checkpoint.ts";
-import type {
-  AdapterShape,
-  AdapterSnapshot,
-  Completion,
-  Engine,
-  EngineInfo,
-  GradientRequest,
-  Message,
-  OptimizerResult,
-  OptimizerSettings,
-  Precision,
-  SampleRequest,
-  ScoreRequest,
-  Sequence,
-  Workload,
+import {
+  type AdapterShape,
+  type AdapterSnapshot,
+  type Completion,
+  type Engine,
+  type EngineInfo,
+  type GradientRequest,
+  MAX_SEQUENCES,
+  type Message,
+  type OptimizerResult,
+  type OptimizerSettings,
+  type Precision,
+  type SampleRequest,
+  type ScoreRequest,
+  type Sequence,
+  type Workload,
 } from "./engine.ts";
-import { MAX_SEQUENCES } from "./engine.ts";
 import type { Device } from "./kernels/op.ts";
 import { Sampler } from "./sampler.ts";
-import { Scorer } from "./scorer.ts";
+import { type Plan, Scorer } from "./scorer.ts";
 import type { ChatTokenizer } from "./tokenizer.ts";
 import { bytesOf, Workspaces } from "./workspaces.ts";
 
@@ -93,6 +93,7 @@ export class GpuEngine implements Engine {
 
   async estimateBytes({
     rank,
+    adapters = 1,
     prompts,
     count,
     promptTokens,
@@ -106,13 +107,13 @@ export class GpuEngine implements Engine {
         completion: distinct(index, maxTokens),
       })),
     );
-    const trainer = this.trainerFor(rank, sequences);
+    const training = this.planTraining(rank, sequences);
     const [, samplingSize] = this.sampler.nextWave(batch, { count, maxTokens }, rank);
     const working = this.workspaces.peakBytes([
       bytesOf(this.sampler, samplingSize).total,
-      bytesOf(trainer, trainer.plan(rank, sequences).size).total,
+      bytesOf(training.scorer, training.size).total,
     ]);
-    return this.arena.bytes + trainingBytes(this.model.config, rank) + working;
+    return this.arena.bytes + adapters * trainingBytes(this.model.config, rank) + working;
   }
 
   async encodeChats(chats: Message[][]): Promise<number[][]> {
@@ -159,7 +160,7 @@ export class GpuEngine implements Engine {
 
   score(request: ScoreRequest): Promise<number[][]> {
     return this.scoreWhere(
-      () => this.scorer,
+      (rank, kept) => this.scorer.plan(rank, kept),
       request,
       ({ completion }) => completion.length > 0,
     );
@@ -167,7 +168,7 @@ export class GpuEngine implements Engine {
 
   accumulate(request: GradientRequest): Promise<number[][]> {
     return this.scoreWhere(
-      (kept) => this.trainerFor(this.adapter(request.adapter).shape.rank, kept),
+      (rank, kept) => this.planTraining(rank, kept),
       request,
       ({ weights }) => weights.some((weight) => weight !== 0),
     );
@@ -185,21 +186,24 @@ export class GpuEngine implements Engine {
   }
 
   /** Recomputing costs a third pass, but its larger micro-batches repeat shared prompts less. */
-  private trainerFor(rank: number, sequences: Sequence[]): Scorer {
-    const { keeping, recomputing } = this.trainers;
-    const { fits, cost } = keeping.plan(rank, sequences);
-    return fits && cost <= recomputing.plan(rank, sequences).cost ? keeping : recomputing;
+  private planTraining(rank: number, sequences: Sequence[]): Plan {
+    const keeping = this.trainers.keeping.plan(rank, sequences);
+    if (keeping.fits && keeping.trees.length < 2) return keeping;
+    const recomputing = this.trainers.recomputing.plan(rank, sequences);
+    return keeping.fits && keeping.cost <= recomputing.cost ? keeping : recomputing;
   }
 
   private async scoreWhere<Item extends Sequence>(
-    scorerFor: (sequences: Item[]) => Scorer,
+    planFor: (rank: number, sequences: Item[]) => Plan,
     { adapter, sequences, ...distribution }: ScoreRequest<Item>,
     matters: (sequence: Item) => boolean,
   ): Promise<number[][]> {
     if (!(distribution.temperature > 0)) throw new Error("Scoring needs a temperature above zero.");
     const kept = sequences.filter(matters);
     for (const sequence of kept) this.checkTokens(sequence);
-    const logprobs = await scorerFor(kept).run(this.optionalAdapter(adapter), kept, distribution);
+    const lora = this.optionalAdapter(adapter);
+    const plan = planFor(lora?.shape.rank ?? 0, kept);
+    const logprobs = await plan.scorer.run(lora, plan, distribution);
     let next = 0;
     return sequences.map((sequence) => (matters(sequence) ? logprobs[next++] : []));
   }

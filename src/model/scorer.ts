@@ -14,6 +14,18 @@ import type { Workspaces } from "./workspaces.ts";
 
 type Size = { rows: number; targets: number; rank: number };
 
+/** Sequences cut into micro-batches for one scorer. */
+export interface Plan {
+  scorer: Scorer;
+  sequences: Scored[];
+  trees: PrefixTree[];
+  size: Size;
+  /** Whether it keeps to the memory budget. */
+  fits: boolean;
+  /** In passes of a token through the model. */
+  cost: number;
+}
+
 const MAX_ROWS = 4096;
 /** The head is applied to as many rows at a time as give this many logits. */
 const CHUNK_LOGITS = 2 ** 23;
@@ -37,10 +49,7 @@ export class Scorer {
     this.chunkRows = ROW_UNIT * Math.min(Math.max(units, 1), 16);
   }
 
-  /**
-   * The micro-batches that fit the budget, and their cost in passes of a token through the model.
-   */
-  plan(rank: number, sequences: Scored[]) {
+  plan(rank: number, sequences: Scored[]): Plan {
     const sizeOf = (rows: number): Size => ({ rows, targets: MAX_ROWS, rank });
     let capacity = MAX_ROWS;
     while (capacity > ROW_UNIT && !this.workspaces.fits(this, sizeOf(capacity)))
@@ -56,18 +65,14 @@ export class Scorer {
       Math.max(roundUp(longest, ROW_UNIT), Math.min(roundUp(longest, 512), capacity)),
     );
     const passes = { nothing: 1, all: 2, inputs: 3 }[this.keep];
-    return { trees, size, fits: this.workspaces.fits(this, size), cost: passes * sum(sizes) };
+    const fits = this.workspaces.fits(this, size);
+    return { scorer: this, sequences, trees, size, fits, cost: passes * sum(sizes) };
   }
 
-  async run(
-    adapter: Adapter | null,
-    sequences: Scored[],
-    distribution: Distribution,
-  ): Promise<number[][]> {
-    const plan = this.plan(adapter?.shape.rank ?? 0, sequences);
+  async run(adapter: Adapter | null, plan: Plan, distribution: Distribution): Promise<number[][]> {
     const logprobs: number[][] = [];
     for (const tree of plan.trees) {
-      const targets = collectTargets(tree, sequences);
+      const targets = collectTargets(tree, plan.sequences);
       const size = { ...plan.size, targets: roundUp(targets.count, MAX_ROWS) };
       const values = await this.runTree(adapter, size, tree, targets, distribution);
       for (const [sequence, own] of targets.targetsOf)

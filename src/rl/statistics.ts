@@ -27,3 +27,14 @@ export function median(values: readonly number[]): number {
   const sorted = values.toSorted((a, b) => a - b);
   return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
 }
+
+/** Student's t at 97.5%, for 1 to 9 degrees of freedom. */
+const STUDENT = [12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262];
+
+/** The 95% interval of the mean of a few values, such as one for each seed. Needs two or more. */
+export function meanInterval(values: readonly number[]): [number, number] {
+  const freedom = values.length - 1;
+  const student = STUDENT[freedom - 1] ?? 1.96 + 2.372 / freedom + 3.1 / freedom ** 2;
+  const half = (student * standardDeviation(values)) / Math.sqrt(values.length);
+  return [mean(values) - half, mean(values) + half];
+}

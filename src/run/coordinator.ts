@@ -1,12 +1,27 @@
 import type { Problem } from "../domains/domain.ts";
 import type { Verifier } from "../domains/verifier.ts";
-import type { Activity, Group, MethodEvent, MethodState, Metrics } from "../methods/method.ts";
+import type {
+  Activity,
+  Group,
+  MethodEvent,
+  MethodState,
+  Metrics,
+  StepContext,
+} from "../methods/method.ts";
 import { Policy } from "../methods/policy.ts";
 import { stretchStep } from "../methods/stretch.ts";
 import { warmUpStep } from "../methods/warm-up.ts";
 import type { Engine, EngineInfo } from "../model/engine.ts";
+import { sum } from "../rl/statistics.ts";
 import { type Evaluation, evaluate, evaluationMetrics } from "./evaluation.ts";
-import type { Checkpoint, Progress, RunRecord, RunStore, StepRecord } from "./records.ts";
+import { isFinished, isWarmingUp, lastStep, NO_PROGRESS, type Progress } from "./progress.ts";
+import {
+  type Checkpoint,
+  POLICY,
+  type RunRecord,
+  type RunStore,
+  type StepRecord,
+} from "./records.ts";
 import type { Settings } from "./settings.ts";
 import type { Workers } from "./workers.ts";
 
@@ -15,14 +30,16 @@ export type RunEvent =
   /** A warm-up step or a step is done and stored. */
   | { type: "committed"; progress: Progress; step?: StepRecord };
 
-const ADAPTER = "policy";
+/** Each role's adapter. `null` is the base model. */
+const adaptersOf = ({ scaffolder }: Settings) => ({
+  learner: POLICY,
+  scaffolder: { shared: POLICY, separate: "scaffolder", frozen: "scaffolder", untrained: null }[
+    scaffolder
+  ],
+});
 
-export const NO_PROGRESS: Progress = { step: 0, tokens: 0, warmupLosses: [] };
-
-export const isFinished = ({ step }: Progress, { steps }: Settings): boolean => step > steps;
-
-export const isWarmingUp = ({ warmupLosses }: Progress, { warmupSteps }: Settings): boolean =>
-  warmupLosses.length < warmupSteps;
+export const adapterNames = (settings: Settings): string[] =>
+  [...new Set(Object.values(adaptersOf(settings)))].filter((name) => name !== null);
 
 /**
  * Takes a run from its checkpoint to its end. It only waits on workers, so it never blocks its
@@ -53,11 +70,11 @@ export class Coordinator {
       throw new Error(`The weights of ${settings.model} are not those that this run started with.`);
     }
     const heldOut = await verifier.holdOut(settings.evalSplit, settings.evalProblems);
-    if (checkpoint) await engine.restore(ADAPTER, checkpoint.adapter);
-    else
-      await engine.createAdapter(ADAPTER, { rank: settings.rank, alpha: settings.alpha }, [
-        settings.seed,
-      ]);
+    const { rank, alpha, seed } = settings;
+    for (const name of adapterNames(settings)) {
+      if (checkpoint) await engine.restore(name, checkpoint.adapters[name]);
+      else await engine.createAdapter(name, { rank, alpha }, [seed, name]);
+    }
     const { progress = NO_PROGRESS, replay = [] } = checkpoint ?? {};
     return new Coordinator(info, settings, engine, verifier, heldOut, store, progress, { replay });
   }
@@ -65,8 +82,8 @@ export class Coordinator {
   /** The rest of the run. It is paused for as long as the next event is not asked for. */
   async *events(): AsyncGenerator<RunEvent> {
     while (isWarmingUp(this.progress, this.settings)) {
-      const { warmupLosses } = this.progress;
-      const rawAccuracy = this.progress.rawAccuracy ?? (yield* this.evaluate()).accuracy;
+      let { warmupLosses, rawAccuracy } = this.progress;
+      if (this.settings.warmupLearner) rawAccuracy ??= (yield* this.evaluate()).accuracy;
       const loss = yield* warmUpStep(this.contextAt(warmupLosses.length + 1));
       yield await this.commit({
         ...this.progress,
@@ -84,7 +101,7 @@ export class Coordinator {
         yield event;
       }
       const { step } = context;
-      const tokens = this.progress.tokens + context.policy.sampledTokens;
+      const tokens = this.tokensAfter(context);
       // A mean of nothing, such as the pass rate when no proposal was valid, is left out.
       const known = Object.entries(metrics).filter(([, value]) => Number.isFinite(value));
       const row = { step, tokens, ...Object.fromEntries(known) };
@@ -92,32 +109,50 @@ export class Coordinator {
     }
   }
 
-  private async *takeStep(context: ReturnType<Coordinator["contextAt"]>): Activity {
+  private async *takeStep(context: StepContext<Settings>): Activity {
     const { step } = context;
-    const { rawAccuracy, warmupLosses } = this.progress;
+    const { rawAccuracy = Number.NaN, warmupLosses } = this.progress;
     if (step > 0) yield* stretchStep(context);
-    else if (rawAccuracy !== undefined) {
-      const loss = warmupLosses[warmupLosses.length - 1];
+    else {
+      const loss = warmupLosses.at(-1) ?? Number.NaN;
       yield {
         type: "metrics",
         metrics: { "warmup/raw_accuracy": rawAccuracy, "warmup/loss": loss },
       };
     }
-    if (step % this.settings.evalEvery === 0 || step === this.settings.steps) {
+    const next = { ...this.progress, step: step + 1, tokens: this.tokensAfter(context) };
+    if (step % this.settings.evalEvery === 0 || isFinished(next, this.settings)) {
       yield { type: "metrics", metrics: evaluationMetrics(yield* this.evaluate()) };
     }
   }
 
-  private contextAt(step: number) {
+  private contextAt(step: number): StepContext<Settings> {
     const { settings, verifier, state } = this;
-    return { step, settings, verifier, state, policy: new Policy(this.engine, ADAPTER) };
+    const names = adaptersOf(settings);
+    const learner = new Policy(this.engine, names.learner);
+    const scaffolder =
+      names.scaffolder === names.learner ? learner : new Policy(this.engine, names.scaffolder);
+    const players = { learner, scaffolder };
+    return {
+      step,
+      lastStep: lastStep(this.progress, settings),
+      settings,
+      verifier,
+      state,
+      players,
+    };
+  }
+
+  private tokensAfter({ players }: StepContext<Settings>): number {
+    const policies = [...new Set(Object.values(players))];
+    return this.progress.tokens + sum(policies.map(({ sampledTokens }) => sampledTokens));
   }
 
   /** On a policy of its own, whose tokens are not counted. */
   private async *evaluate(): Activity<Evaluation> {
     yield { type: "phase", phase: "evaluate" };
     const { result, groups } = await evaluate(
-      this.contextAt(0),
+      { policy: new Policy(this.engine, POLICY), verifier: this.verifier },
       this.heldOut,
       this.settings.maxAnswerTokens,
     );
@@ -126,10 +161,10 @@ export class Coordinator {
   }
 
   private async commit(progress: Progress, step?: StepRecord): Promise<RunEvent> {
-    await this.store.commit(
-      { progress, ...this.state, adapter: await this.engine.snapshot(ADAPTER) },
-      step,
-    );
+    const adapters: Checkpoint["adapters"] = {};
+    for (const name of adapterNames(this.settings))
+      adapters[name] = await this.engine.snapshot(name);
+    await this.store.commit({ progress, ...this.state, adapters }, step);
     this.progress = progress;
     return { type: "committed", progress, step };
   }

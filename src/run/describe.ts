@@ -2,6 +2,7 @@ import { version } from "../../package.json";
 import type { Verifier } from "../domains/verifier.ts";
 import { Policy } from "../methods/policy.ts";
 import { type Engine, MAX_SEQUENCES } from "../model/engine.ts";
+import { adapterNames } from "./coordinator.ts";
 import { RUN_FORMAT, type RunRecord } from "./records.ts";
 import type { Settings } from "./settings.ts";
 import type { Workers } from "./workers.ts";
@@ -53,7 +54,14 @@ export async function describeRun(workers: Workers, settings: Settings): Promise
     MAX_SEQUENCES,
     Math.max(problems * attempts, evalProblems, replayBatchSize, 2 * warmupProblems),
   );
-  const gpuBytes = await engine.estimateBytes({ rank, prompts, count: 1, promptTokens, maxTokens });
+  const gpuBytes = await engine.estimateBytes({
+    rank,
+    adapters: adapterNames(settings).length,
+    prompts,
+    count: 1,
+    promptTokens,
+    maxTokens,
+  });
   const createdAt = new Date().toISOString();
   return {
     format: RUN_FORMAT,

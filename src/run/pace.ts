@@ -1,4 +1,4 @@
-import type { Progress } from "./records.ts";
+import { lastStep, type Progress } from "./progress.ts";
 import type { Settings } from "./settings.ts";
 
 /** How much an earlier step still counts after each new one. Problems grow, so steps slow down. */
@@ -18,7 +18,8 @@ export class Pace {
   }
 
   /** Call it at each commit. Returns the seconds left, once there is a typical step to go by. */
-  lap({ step, warmupLosses }: Progress): number | undefined {
+  lap(progress: Progress): number | undefined {
+    const { step, warmupLosses } = progress;
     const seconds = (performance.now() - this.started) / 1000;
     this.started = performance.now();
     // The first warm-up step and step 0 are mostly evaluation.
@@ -27,8 +28,10 @@ export class Pace {
       this.count = this.count * MEMORY + 1;
     } else this.seconds = this.count = 0;
     if (!this.count) return undefined;
-    const { steps, warmupSteps } = this.settings;
-    const left = step === 0 ? warmupSteps - warmupLosses.length : steps + 1 - step;
+    const left =
+      step === 0
+        ? this.settings.warmupSteps - warmupLosses.length
+        : lastStep(progress, this.settings) + 1 - step;
     return (this.seconds / this.count) * left;
   }
 }

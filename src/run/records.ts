@@ -1,10 +1,14 @@
 import type { Tuning } from "../gpu/tuning.ts";
 import type { Group, MethodState, Metrics } from "../methods/method.ts";
 import type { AdapterSnapshot, EngineInfo } from "../model/engine.ts";
+import type { Progress } from "./progress.ts";
 import type { Settings } from "./settings.ts";
 
 /** The version of all that a run stores. docs/formats.md describes it. */
 export const RUN_FORMAT = 1;
+
+/** The name of the Learner's adapter. */
+export const POLICY = "policy";
 
 /** Fixed when a run starts. */
 export interface RunRecord extends EngineInfo {
@@ -28,20 +32,11 @@ export interface StepRecord {
   groups: Group[];
 }
 
-export interface Progress {
-  /** The next step. Step 0, the first evaluation, follows the warm-up. */
-  step: number;
-  tokens: number;
-  /** One for each warm-up step taken. */
-  warmupLosses: number[];
-  /** Of the model before its warm-up. */
-  rawAccuracy?: number;
-}
-
 /** All that is needed to go on exactly as an unbroken run would. */
 export interface Checkpoint extends MethodState {
   progress: Progress;
-  adapter: Required<AdapterSnapshot>;
+  /** By name. `POLICY` is the one that a run exports. */
+  adapters: Record<string, Required<AdapterSnapshot>>;
 }
 
 /** One run's place in IndexedDB or on disk. */

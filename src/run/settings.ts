@@ -17,7 +17,7 @@ export const settingsSchema = z.strictObject({
   alpha: z.number().positive().default(32),
   ...methodSettings.shape,
   evalEvery: whole(1, 1_000_000).default(10),
-  evalProblems: whole(1, MAX_HELD_OUT).default(240),
+  evalProblems: whole(1, MAX_HELD_OUT).default(400),
   evalSplit: z.enum(["test", "tune"]).default("test"),
 });
 
@@ -27,6 +27,7 @@ export type Settings = z.infer<typeof settingsSchema>;
 const PRETRAINED: Partial<Settings> = {
   steps: 30,
   warmupSteps: 100,
+  warmupLearner: true,
   proposalMinP: 0.1,
   learningRate: 1e-4,
   attemptTemperature: 1,
@@ -59,8 +60,15 @@ export function defaultsFor({
   return parse({ ...(model === STARTER ? {} : PRETRAINED), ...PRESETS[chosen], preset });
 }
 
-export const resolveSettings = (choices: Record<string, unknown>): Settings =>
-  parse({ ...defaultsFor(choices), ...choices });
+export function resolveSettings(choices: Record<string, unknown>): Settings {
+  const settings = parse({ ...defaultsFor(choices), ...choices });
+  if (settings.warmupSteps && settings.scaffolder === "untrained" && !settings.warmupLearner) {
+    throw new Error(
+      "The warm-up has no role to teach. Set warmupSteps to 0 or warmupLearner to true.",
+    );
+  }
+  return settings;
+}
 
 /** A number or a truth value where the text is one, else the text. The settings check the rest. */
 export function readValue(text: string): unknown {

@@ -1,11 +1,11 @@
 import { type DBSchema, type IDBPDatabase, openDB } from "idb";
 import type { Group } from "../methods/method.ts";
 import type { ReplayEntry } from "../rl/replay.ts";
+import type { Progress } from "../run/progress.ts";
 import {
   type Checkpoint,
   checkFormat,
   type MetricsRow,
-  type Progress,
   type RunRecord,
   type RunStore,
 } from "../run/records.ts";
@@ -16,7 +16,7 @@ interface Schema extends DBSchema {
   runs: { key: number; value: RunRecord };
   /** Apart from the checkpoint's megabytes, so that showing a run need not read them. */
   progress: { key: number; value: Progress };
-  adapters: { key: number; value: Checkpoint["adapter"] };
+  adapters: { key: number; value: Checkpoint["adapters"] };
   replay: { key: number; value: ReplayEntry[] };
   steps: { key: StepKey; value: MetricsRow };
   rollouts: { key: StepKey; value: Group[] };
@@ -83,23 +83,23 @@ export class Database {
 
   async readCheckpoint(run: number): Promise<Checkpoint | undefined> {
     const transaction = this.db.transaction(BY_RUN);
-    const [record, progress, adapter, replay] = await Promise.all([
+    const [record, progress, adapters, replay] = await Promise.all([
       transaction.objectStore("runs").get(run),
       transaction.objectStore("progress").get(run),
       transaction.objectStore("adapters").get(run),
       transaction.objectStore("replay").get(run),
     ]);
     if (!record) throw new Error("This run was deleted in another tab.");
-    return progress && adapter && replay && { progress, adapter, replay };
+    return progress && adapters && replay && { progress, adapters, replay };
   }
 
   storeFor(run: number): RunStore {
     return {
-      commit: async ({ progress, adapter, replay }, step) => {
+      commit: async ({ progress, adapters, replay }, step) => {
         const transaction = this.db.transaction(ALL, "readwrite");
         const writes: Promise<unknown>[] = [
           transaction.objectStore("progress").put(progress, run),
-          transaction.objectStore("adapters").put(adapter, run),
+          transaction.objectStore("adapters").put(adapters, run),
           transaction.objectStore("replay").put(replay, run),
         ];
         if (step) {

@@ -8,6 +8,7 @@ import {
   type Checkpoint,
   checkFormat,
   type MetricsRow,
+  POLICY,
   type RunRecord,
   type RunStore,
   type StepRecord,
@@ -17,6 +18,7 @@ import { lockFolder } from "./lock.ts";
 
 const RECORD = "run.json";
 const CHECKPOINT = "checkpoint.zip";
+const OPTIMIZER = "optimizer.safetensors";
 const LOGS = ["metrics.jsonl", "rollouts.jsonl"] as const;
 
 /** The length of each log at a checkpoint. What lies beyond it was never committed. */
@@ -32,8 +34,12 @@ export class FolderStore implements RunStore {
     readonly close: () => void,
   ) {}
 
+  static holdsRun(folder: string): boolean {
+    return existsSync(join(folder, RECORD));
+  }
+
   static async refuseIfUsed(folder: string): Promise<void> {
-    if (existsSync(join(folder, RECORD))) {
+    if (FolderStore.holdsRun(folder)) {
       throw new Error(
         `${folder} already holds a run. Go on with --resume, or choose another folder.`,
       );
@@ -76,12 +82,16 @@ export class FolderStore implements RunStore {
         step.groups.map((group) => ({ step: step.row.step, ...group })),
       );
     }
-    const { adapter, ...state } = checkpoint;
-    const files = {
-      "state.json": strToU8(JSON.stringify({ ...state, logBytes: this.logBytes })),
-      [PEFT_WEIGHTS]: adapter.weights,
-      "optimizer.safetensors": adapter.optimizer,
+    const { adapters, ...state } = checkpoint;
+    const files: Record<string, Uint8Array> = {
+      "state.json": strToU8(
+        JSON.stringify({ ...state, adapters: Object.keys(adapters), logBytes: this.logBytes }),
+      ),
     };
+    for (const [name, { weights, optimizer }] of Object.entries(adapters)) {
+      files[`${name}/${PEFT_WEIGHTS}`] = weights;
+      files[`${name}/${OPTIMIZER}`] = optimizer;
+    }
     await writeWhole(
       this.path(CHECKPOINT),
       zipSync(files, { level: 0, mtime: "2000-01-01T12:00" }),
@@ -90,7 +100,7 @@ export class FolderStore implements RunStore {
   }
 
   async readRows(): Promise<MetricsRow[]> {
-    const lines = (await readFile(this.path("metrics.jsonl"), "utf8")).trim().split("\n");
+    const lines = (await readFile(this.path("metrics.jsonl"), "utf8")).split("\n").slice(0, -1);
     return lines.map((line) => JSON.parse(line));
   }
 
@@ -130,15 +140,16 @@ export class FolderStore implements RunStore {
       const { logBytes, ...state } = JSON.parse(strFromU8(files["state.json"]));
       const { rank, alpha } = this.record.settings;
       this.logBytes = logBytes;
-      return {
-        ...state,
-        adapter: {
+      const adapters = state.adapters.map((name: string) => [
+        name,
+        {
           rank,
           alpha,
-          weights: files[PEFT_WEIGHTS],
-          optimizer: files["optimizer.safetensors"],
+          weights: files[`${name}/${PEFT_WEIGHTS}`],
+          optimizer: files[`${name}/${OPTIMIZER}`],
         },
-      };
+      ]);
+      return { ...state, adapters: Object.fromEntries(adapters) };
     } catch {
       throw new Error(`${path} is damaged.`);
     }
@@ -150,7 +161,8 @@ export class FolderStore implements RunStore {
     this.logBytes[log] += lines.length;
   }
 
-  private async exportAdapter({ adapter }: Checkpoint): Promise<void> {
+  private async exportAdapter({ adapters }: Checkpoint): Promise<void> {
+    const adapter = adapters[POLICY];
     await writeWhole(this.path("adapter", PEFT_WEIGHTS), adapter.weights);
     const config = this.path("adapter", PEFT_CONFIG);
     if (!existsSync(config))

@@ -27,8 +27,7 @@ export async function lockFolder(folder: string): Promise<() => void> {
     .digest("hex")
     .slice(0, 16)}`;
   const address = join(process.platform === "win32" ? "\\\\?\\pipe" : tmpdir(), name);
-  if (await isListening(address))
-    throw new Error(`Another process is training the run in ${folder}.`);
+  if (await isListening(address)) throw new Error(`Another process is training in ${folder}.`);
   if (process.platform !== "win32") await rm(address, { force: true });
   const server = createServer((socket) => socket.destroy())
     .listen(address)

@@ -1,9 +1,11 @@
 import type { AdapterSummary } from "../gpu/adapter-summary.ts";
 import { megabytes } from "../run/format.ts";
+import { lastStep } from "../run/progress.ts";
 import { Accuracy } from "./accuracy.tsx";
 import { Controls, Runs, Scrubber } from "./controls.tsx";
 import { shownSettings } from "./dials.tsx";
 import { Duel } from "./duel.tsx";
+import { Health } from "./health.tsx";
 import { NoWebGpu } from "./no-webgpu.tsx";
 import type { Selection } from "./selection.ts";
 import type { Session } from "./session.ts";
@@ -25,7 +27,9 @@ export function App({
   const view = {
     session,
     selection,
-    steps: Math.max(0, Number(shownSettings(session).steps) || 0),
+    steps: run
+      ? lastStep(session.progress.value, run.record.settings)
+      : Math.max(0, Number(shownSettings(session).steps) || 0),
   };
   return (
     <>
@@ -45,6 +49,7 @@ export function App({
           </p>
         )}
         <Scrubber {...view} />
+        <Health {...view} />
         <Accuracy {...view} />
         <Zones {...view} />
         <Duel {...view} />

@@ -1,13 +1,13 @@
 import type { Phase } from "../methods/method.ts";
 import { STARTER } from "../model/location.ts";
-import { isFinished, isWarmingUp } from "../run/coordinator.ts";
 import { formatDuration, percent } from "../run/format.ts";
+import { isFinished, isWarmingUp, lastStep } from "../run/progress.ts";
 import { Dials, MODELS, shownSettings } from "./dials.tsx";
 import type { Selection } from "./selection.ts";
 import type { Session } from "./session.ts";
 
 const PHASES: Record<Phase, string> = {
-  "warm-up": "both roles study examples",
+  "warm-up": "studying examples",
   propose: "the Scaffolder writes problems",
   probe: "the Learner probes them",
   attempt: "the Learner attempts problems",
@@ -20,11 +20,12 @@ function status({ run, progress, loading, busy, goal, phase }: Session): string 
   if (loading.value) return `${loading.value.activity}: ${percent(loading.value.share, 0)}`;
   if (!run.value) return busy.value ? "Starting…" : "Ready.";
   const { settings } = run.value.record;
+  const steps = lastStep(progress.value, settings);
   if (isFinished(progress.value, settings))
-    return `Finished ${settings.steps} step${settings.steps === 1 ? "" : "s"}.`;
+    return `Finished ${steps} step${steps === 1 ? "" : "s"}.`;
   const [stage, done, total] = isWarmingUp(progress.value, settings)
     ? ["Warm-up", progress.value.warmupLosses.length, settings.warmupSteps]
-    : ["Step", progress.value.step - 1, settings.steps];
+    : ["Step", progress.value.step - 1, steps];
   if (!busy.value) return `Paused after ${stage.toLowerCase()} ${Math.max(done, 0)} of ${total}.`;
   if (goal.value === "pause") return "Pausing…";
   if (!phase.value) return "Starting…";

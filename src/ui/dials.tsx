@@ -10,8 +10,14 @@ export const MODELS: Record<string, { name: string; size: string }> = {
 
 const PRESET_NAMES: Record<Preset, string> = {
   stretch: "STRETCH",
+  "stretch/paper": "STRETCH, as in the paper",
   "stretch/no-replay": "STRETCH, no replay",
+  "stretch/separate-loras": "STRETCH, a LoRA for each role",
   "stretch/frozen-scaffolder": "STRETCH, frozen Scaffolder",
+  "stretch/untrained-scaffolder": "STRETCH, untrained Scaffolder",
+  "stretch/binary-reward": "STRETCH, binary reward",
+  "stretch/target-0.2": "STRETCH, target 0.2",
+  "stretch/target-0.8": "STRETCH, target 0.8",
   "fixed/easy": "Fixed: easy problems",
   "fixed/hard": "Fixed: hard problems",
   "fixed/uniform": "Fixed: all levels",

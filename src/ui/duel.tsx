@@ -68,7 +68,7 @@ export function Duel({ session, selection }: ViewProps) {
             {label}
           </button>
         ))}
-        {view === "attempts" && row?.updated === 0 && (
+        {view === "attempts" && (row?.updated === 0 || row?.frac_reward_zero_std === 1) && (
           <span class="about">
             {"grad_norm" in row
               ? "This step had no signal: no problem got both right and wrong attempts."

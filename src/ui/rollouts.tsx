@@ -74,7 +74,7 @@ export function AttemptsOnProblem({ group }: { group: AttemptGroup }) {
 }
 
 function ProposalCard({ proposal }: { proposal: Proposal }) {
-  const { text, passRate, reason, reward, advantage } = proposal;
+  const { text, passRate, reason, reward, advantage, endWeight } = proposal;
   const zone = passRate === undefined ? undefined : zoneOf(passRate);
   return (
     <li class={`card ${zone ?? "invalid"}`}>
@@ -85,6 +85,9 @@ function ProposalCard({ proposal }: { proposal: Proposal }) {
       <blockquote>{text}</blockquote>
       <p>
         {reason ?? `Solved ${percent(passRate ?? 0, 0)} of the time.`} Reward {reward.toFixed(2)}.
+        {advantage !== undefined && endWeight
+          ? ` Steers toward ${endWeight < 0 ? "longer" : "shorter"} problems.`
+          : ""}
       </p>
     </li>
   );

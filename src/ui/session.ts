@@ -1,11 +1,12 @@
 import { batch, signal } from "@preact/signals";
 import type { Phase } from "../methods/method.ts";
 import type { LoadProgress } from "../model/engine-host.ts";
-import { Coordinator, isFinished, NO_PROGRESS, type RunEvent } from "../run/coordinator.ts";
+import { Coordinator, type RunEvent } from "../run/coordinator.ts";
 import { describeRun } from "../run/describe.ts";
 import { forecastStepSeconds } from "../run/forecast.ts";
 import { messageOf } from "../run/format.ts";
 import { Pace } from "../run/pace.ts";
+import { isFinished, NO_PROGRESS } from "../run/progress.ts";
 import type { MetricsRow } from "../run/records.ts";
 import { resolveSettings } from "../run/settings.ts";
 import { Workers } from "../run/workers.ts";

@@ -4,49 +4,65 @@ import type { Context, Problem } from "../../src/domains/domain.ts";
 import { readStatement, splitSentences } from "../../src/domains/optimize/grammar.ts";
 import { Optimize } from "../../src/domains/optimize/index.ts";
 import type { Setting } from "../../src/domains/optimize/scenarios.ts";
-import { WORDINGS } from "../../src/domains/optimize/wordings.ts";
 import { DomainVerifier } from "../../src/domains/verifier.ts";
 import { Random } from "../../src/rl/random.ts";
 import { MAX_HELD_OUT, settingsSchema } from "../../src/run/settings.ts";
 
-const SOLVED_EXAMPLES = 60_000;
-const POSED_EXAMPLES = 36_000;
-const LEVELS = [1, 2, 3, 4, 5, 6];
+const OPENING_EXAMPLES = 10_000;
+const SOLVED_EXAMPLES = 26_000;
+const POSED_EXAMPLES = 22_000;
 
-const verifier = new DomainVerifier(new Optimize(await loadHighs()));
+const domain = new Optimize(await loadHighs());
+const verifier = new DomainVerifier(domain);
 for (const split of settingsSchema.shape.evalSplit.unwrap().options) {
   await verifier.holdOut(split, MAX_HELD_OUT);
 }
 const random = new Random("starter");
 
-function draw(name: string, count: number, weightOf: (level: number) => number) {
-  const levels = Array.from({ length: count }, () => random.weighted(LEVELS, weightOf));
+function draw(name: string, count: number, lowestLevel: number) {
+  const [{ max }] = domain.axes;
+  const levels = Array.from({ length: count }, () => random.integer(lowestLevel, max));
   return verifier.examples(["starter", name], levels);
 }
 
-/** For each added constraint: where its <=, >= or = is in the solution, and how it was worded. */
+/** For each added limit: where its <=, >= or = is in the solution, and how it was worded. */
 function relationsOf(context: Context, { proposal, solution }: Problem) {
-  const sentences = splitSentences(proposal);
-  const symbols = [...solution.matchAll(/[<>]?=/g)].slice(-sentences.length);
-  return sentences.map((sentence, index) => {
-    const statement = readStatement(sentence, context.data as Setting);
+  const setting = context.data as Setting;
+  const symbols = [...solution.matchAll(/[<>]?=/g)].slice(setting.base.constraints.length);
+  return splitSentences(proposal).flatMap((sentence) => {
+    const statement = readStatement(sentence, setting);
     if (typeof statement === "string") throw new Error(statement);
-    const { wording } = statement;
-    return {
-      offset: symbols[index].index,
-      wording: WORDINGS.indexOf(wording),
-      taught: wording.plain,
-    };
+    const { wording, constraints = [] } = statement;
+    const [symbol] = symbols.splice(0, constraints.length);
+    if (!wording) return [];
+    return { offset: symbol.index, words: wording.words, taught: wording.plain };
   });
 }
 
-const print = (prompt: string, completion: string, relations: object[] = []) =>
-  console.log(JSON.stringify({ prompt, completion, relations }));
+/**
+ * After each sentence, the chance that the proposal ends there. The Scaffolder thus learns to write
+ * well at any length, but starts out with two sentences on average, which suits the starting Learner.
+ */
+const stopsOf = (proposal: string) =>
+  [...proposal.matchAll(/\./g)].map(({ index }, count) => ({
+    offset: index,
+    chance: 1 / (1 + Math.exp(0.4 - 0.5 * count)),
+  }));
 
-for (const { context, problem } of await draw("solved", SOLVED_EXAMPLES, () => 1)) {
-  print(problem.prompt, problem.solution, relationsOf(context, problem));
+const print = (prompt: string, completion: string, marks: object) =>
+  console.log(JSON.stringify({ prompt, completion, relations: [], stops: [], ...marks }));
+
+// A few sentences from a long problem, so that every kind is first met in a short one.
+for (const { context, problem } of await draw("opening", OPENING_EXAMPLES, 8)) {
+  const sentences = random.sample(splitSentences(problem.proposal), random.integer(1, 4));
+  const [short] = await verifier.validate(context, [sentences.join(" ")]);
+  if (!short.valid) continue;
+  const relations = relationsOf(context, short.problem);
+  print(short.problem.prompt, short.problem.solution, { relations, opening: true });
 }
-// The Scaffolder starts out writing short problems, so that any growth is its own doing.
-for (const { context, problem } of await draw("posed", POSED_EXAMPLES, (level) => 0.6 ** level)) {
-  print(context.prompt, problem.proposal);
+for (const { context, problem } of await draw("solved", SOLVED_EXAMPLES, 1)) {
+  print(problem.prompt, problem.solution, { relations: relationsOf(context, problem) });
+}
+for (const { context, problem } of await draw("posed", POSED_EXAMPLES, 3)) {
+  print(context.prompt, problem.proposal, { stops: stopsOf(problem.proposal) });
 }

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import torch
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers
-from torch.nn.functional import cross_entropy
+from torch.nn.functional import cross_entropy, nll_loss, normalize
 from transformers import LlamaConfig, LlamaForCausalLM, PreTrainedTokenizerFast
 
 SPECIAL_TOKENS = ["<|end|>", "<|user|>", "<|assistant|>"]
@@ -23,8 +23,14 @@ CHAT_TEMPLATE = (
     "{% endfor %}"
     "{% if add_generation_prompt %}{{ '<|assistant|>' }}{% endif %}"
 )
-BATCH_SIZE = 32
+BATCH_SIZE = 16
+CODE_WEIGHT = 3
+CODE_SHARPNESS = 16
+COPY_GAIN = 0.7
 UNSCORED = -100
+# The label where any of RELATIONS will do.
+ANY_RELATION = -1
+RELATIONS = " <= >= ="
 
 
 def build_tokenizer(texts):
@@ -45,26 +51,37 @@ def build_tokenizer(texts):
     )
 
 
-def build_batches(tokenizer, examples):
+def build_batches(tokenizer, examples, size):
     """One pass over the examples, batched by length. A batch is [3, rows, length]: token ids, the
-    ids that are taught, and at each relation the index of its wording."""
+    ids that are taught, and at each relation the id of the word that tells it."""
     prompts = tokenizer([f"<|user|>{row['prompt']}<|assistant|>" for row in examples]).input_ids
     replies = tokenizer([f"{row['completion']}<|end|>" for row in examples])
+    vocabulary = tokenizer.get_vocab()
     rows = []
     for index, (prompt, reply) in enumerate(zip(prompts, replies.input_ids, strict=True)):
         ids = prompt + reply
         labels, wordings = [UNSCORED] * len(prompt) + reply, [UNSCORED] * len(ids)
         for relation in examples[index]["relations"]:
             at = len(prompt) + replies.char_to_token(index, relation["offset"])
-            wordings[at] = relation["wording"]
+            wordings[at] = vocabulary["Ġ" + relation["words"].split()[-1]]
             if not relation["taught"]:
-                labels[at] = UNSCORED
+                labels[at] = ANY_RELATION
+        stops = examples[index]["stops"]
+        for stop in stops[:-1]:
+            if random.random() < stop["chance"]:
+                at = len(prompt) + replies.char_to_token(index, stop["offset"]) + 1
+                labels[at] = tokenizer.eos_token_id
+        if stops:
+            # An example's own end says nothing about where to stop.
+            labels[-1] = UNSCORED
+            # The context's list of items teaches it not to name one twice.
+            labels[: len(prompt)] = prompt
         rows.append(torch.tensor([ids, labels, wordings]))
     # Noise in the sort key mixes both roles and several levels in each batch.
     rows.sort(key=lambda row: row.shape[1] + random.gauss(0, 8))
     batches = []
-    for start in range(0, len(rows), BATCH_SIZE):
-        chosen = rows[start : start + BATCH_SIZE]
+    for start in range(0, len(rows), size):
+        chosen = rows[start : start + size]
         width = -(-max(row.shape[1] for row in chosen) // 8) * 8
         batch = torch.full((3, len(chosen), width), UNSCORED)
         batch[0] = 0
@@ -75,29 +92,30 @@ def build_batches(tokenizer, examples):
     return batches
 
 
-def losses_of(model, wording_head, batch):
-    """The next-token loss, and that of naming the wording where its relation is due.
+def losses_of(model, codes, batch, relation_ids):
+    """The next-token loss, and that of holding the wording's code where its relation is due.
 
-    The second makes the model look at the wording even where it is not taught what that means.
-    Without it the model ignores such words, and then no gradient of self-play reaches them.
+    A code is the word's first, random embedding: it says which word it is, not what that means.
+    Without them the model ignores untaught words, and no gradient of self-play reaches those.
     """
     ids, labels, wordings = batch[0, :, :-1], batch[1, :, 1:], batch[2, :, 1:]
+    scored, worded = labels != UNSCORED, wordings != UNSCORED
     with torch.autocast("cpu", torch.bfloat16):
-        hidden = model.model(input_ids=ids, use_cache=False).last_hidden_state
-        scored = labels != UNSCORED
-        return [
-            cross_entropy(head(hidden[where]), targets[where], reduction="sum") / scored.sum()
-            for head, targets, where in [
-                (model.lm_head, labels, scored),
-                (wording_head, wordings, wordings != UNSCORED),
-            ]
-        ]
+        states = model.model(input_ids=ids, use_cache=False, output_hidden_states=True)
+        logprobs = model.lm_head(states.last_hidden_state[scored]).float().log_softmax(-1)
+    taught = nll_loss(logprobs, labels[scored], ignore_index=ANY_RELATION, reduction="sum")
+    untaught = -logprobs[labels[scored] == ANY_RELATION][:, relation_ids].logsumexp(-1).sum()
+    # Before the last layer, so that a LoRA on that layer can act on it.
+    likeness = normalize(states.hidden_states[-2][worded]) @ codes.T
+    # Telling the codes apart shows it where to look; matching its own keeps other things out.
+    apart = cross_entropy(CODE_SHARPNESS * likeness, wordings[worded], reduction="sum")
+    unlike = (1 - likeness.gather(1, wordings[worded][:, None])).sum()
+    return torch.stack([taught + untaught, CODE_WEIGHT * (apart + unlike)]) / scored.sum()
 
 
-def train(model, batches):
-    wording_count = max(batch[2].max() for batch in batches) + 1
-    wording_head = torch.nn.Linear(model.config.hidden_size, wording_count)
-    weights = [*model.parameters(), *wording_head.parameters()]
+def train(model, batches, relation_ids):
+    codes = normalize(model.model.embed_tokens.weight.detach())
+    weights = list(model.parameters())
     matrices = [weight for weight in model.model.layers.parameters() if weight.ndim == 2]
     others = [weight for weight in weights if all(weight is not matrix for matrix in matrices)]
     optimizers = [
@@ -112,7 +130,7 @@ def train(model, batches):
     ]
     started, recent = time.time(), torch.zeros(2)
     for step, batch in enumerate(batches, 1):
-        losses = torch.stack(losses_of(model, wording_head, batch))
+        losses = losses_of(model, codes, batch, relation_ids)
         losses.sum().backward()
         torch.nn.utils.clip_grad_norm_(weights, 1.0)
         for optimizer, schedule in zip(optimizers, schedules, strict=True):
@@ -144,6 +162,8 @@ def main():
         num_key_value_heads=2,
         max_position_embeddings=512,
         tie_word_embeddings=True,
+        # At this size on a CPU, it trains a third faster than the fused kernel.
+        attn_implementation="eager",
         bos_token_id=None,
         eos_token_id=tokenizer.eos_token_id,
     )
@@ -151,8 +171,20 @@ def main():
     # From the usual small start, words that fill the same slot end with almost the same embedding,
     # and a LoRA can then hardly tell "ceiling" from "floor".
     torch.nn.init.normal_(model.model.embed_tokens.weight, std=0.15)
+    # Each head starts out copying what it looks at. Otherwise where to look gets little gradient,
+    # and the model may never learn to copy the problem's numbers.
+    for layer in model.model.layers:
+        values, output = layer.self_attn.v_proj.weight, layer.self_attn.o_proj.weight
+        torch.nn.init.orthogonal_(values, gain=COPY_GAIN)
+        by_head = values.data.unflatten(0, (config.num_key_value_heads, -1))
+        output.data = by_head.repeat_interleave(2, 0).flatten(0, 1).T.contiguous()
     print(f"{model.num_parameters()} parameters, {len(tokenizer)} tokens", flush=True)
-    train(model, build_batches(tokenizer, examples))
+    # Short solved problems come first: on those the model finds out where to look.
+    opening = [row for row in examples if "opening" in row]
+    rest = [row for row in examples if "opening" not in row]
+    batches = build_batches(tokenizer, opening, BATCH_SIZE // 2)
+    batches += build_batches(tokenizer, rest, BATCH_SIZE)
+    train(model, batches, tokenizer.encode(RELATIONS))
     model.to(torch.bfloat16).save_pretrained(arguments.out)
     tokenizer.save_pretrained(arguments.out)
     # transformers 4 knows the tokenizer's class only by this name.

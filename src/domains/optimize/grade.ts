@@ -1,75 +1,126 @@
 import type { Verdict } from "../domain.ts";
-import {
-  ascent,
-  formatConstraint,
-  halfSpaces,
-  type LinearProgram,
-  nonNegative,
-  sameVector,
-} from "./linear.ts";
+import { type Case, casesOf, TooIntricate } from "./cases.ts";
+import { coefficientOf, formatConstraint, TOLERANCE, violates } from "./linear.ts";
 import { type LpFile, LpSyntaxError, readLpFile } from "./lp-file.ts";
-import { type Solver, violates } from "./solver.ts";
+import { holds, Search } from "./search.ts";
+import type { Solver } from "./solver.ts";
 
 /** The true model of a problem. */
 export interface Reference {
+  /** The amounts that the problem names. */
   variables: string[];
-  program: LinearProgram;
-  /** A best plan. Most wrong constraints exclude it, which settles them without a solve. */
-  optimum: number[];
+  model: LpFile;
+  /** One of its outcomes. Most wrong constraints exclude it, which settles them without a solve. */
+  outcome: number[];
 }
 
-export const regionOf = (program: LinearProgram, variables: string[]) =>
-  halfSpaces([...program.constraints, ...variables.map(nonNegative)], variables);
+/** Which of a model's variables are the problem's amounts, and its objective's worth in dollars. */
+interface Reading {
+  variables: string[];
+  scale: number;
+}
+
+const MAX_VARIABLES = 40;
+const MAX_READINGS = 16;
+const WRONG_OBJECTIVE = "The objective is not the problem's.";
 
 const wrong = (reason: string): Verdict => ({ correct: false, reason });
+const dropped = (reason: string): Verdict => ({ correct: false, reason, dropped: true });
 
-function permutations(names: string[]): string[][] {
-  if (names.length < 2) return [names];
-  return names.flatMap((name) =>
-    permutations(names.filter((other) => other !== name)).map((rest) => [name, ...rest]),
-  );
+const signOf = ({ sense }: LpFile): number => (sense === "Maximize" ? 1 : -1);
+
+/** The model's outcomes, and the columns in which they are whole. */
+export function outcomesOf(model: LpFile, { variables, scale }: Reading) {
+  return {
+    cases: casesOf(model, variables, scale * signOf(model)),
+    integers: [...variables.keys()].filter((at) => model.integers.includes(variables[at])),
+  };
 }
 
 /**
- * The answer's variables in the reference's order, such that the objectives agree. The problem's
- * own names keep their meaning; others, such as x and y, may stand for the rest.
+ * The problem's own names keep their meaning. Others, such as x and y, may stand for the rest, and
+ * are told apart by their prices.
  */
-function matchVariables(answer: LpFile, { variables, program }: Reference): string[] | undefined {
-  const wanted = ascent(program, variables);
-  return permutations(answer.variables).find(
-    (order) =>
-      order.every((name, index) => name === variables[index] || !variables.includes(name)) &&
-      sameVector(ascent(answer, order), wanted),
-  );
+function readingsOf(answer: LpFile, { variables, model }: Reference): Reading[] {
+  const gain = (of: LpFile, name: string) => signOf(of) * coefficientOf(of.objective, name);
+  const foreign = answer.variables.filter((name) => !variables.includes(name));
+  const namesFor = (name: string) => (answer.variables.includes(name) ? [name] : foreign);
+  const readings = namesFor(variables[0]).flatMap((first) => {
+    const scale = gain(model, variables[0]) / gain(answer, first);
+    if (!(scale > 0)) return [];
+    const fits = (name: string) => (other: string) =>
+      Math.abs(scale * gain(answer, other) - gain(model, name)) <= TOLERANCE;
+    const extend = (orders: string[][], name: string) =>
+      orders
+        .flatMap((order) =>
+          namesFor(name)
+            .filter(fits(name))
+            .map((other) => [...order, other]),
+        )
+        .slice(0, MAX_READINGS);
+    return variables
+      .slice(1)
+      .reduce(extend, [[first]])
+      .map((order) => ({ variables: order, scale }));
+  });
+  // An amount's price may also be spread over helper variables, one for each tier.
+  const allNamed = variables.every((name) => answer.variables.includes(name));
+  return readings.length || !allNamed ? readings.slice(0, MAX_READINGS) : [{ variables, scale: 1 }];
 }
 
-function compare(solver: Solver, answer: LpFile, reference: Reference): Verdict {
-  const { variables, program, optimum } = reference;
-  if (answer.variables.length !== variables.length) {
-    return wrong(
-      `It has ${answer.variables.length} variables; the problem has ${variables.length}.`,
+/** The constraint that keeps the outcome out of the cases, or nothing if only its worth does. */
+function obstacle(cases: Case[], outcome: number[]): string | undefined {
+  const [[source]] = cases
+    .map((rows) => rows.flatMap((row) => (violates(outcome, row) && row.source) || []))
+    .sort((a, b) => a.length - b.length);
+  return source && formatConstraint(source);
+}
+
+function compare(search: Search, answer: LpFile, reading: Reading, reference: Reference): Verdict {
+  const { variables, model, outcome } = reference;
+  const given = outcomesOf(answer, reading);
+  const wanted = outcomesOf(model, { variables, scale: 1 });
+  if (!given.cases.length) return wrong("It allows no plan at all.");
+
+  const lost = given.cases.some((rows) => holds(rows, outcome))
+    ? search.outside(wanted.cases, given.cases, wanted.integers)
+    : outcome;
+  if (lost) {
+    const constraint = obstacle(given.cases, lost);
+    return wrong(constraint ? `${constraint} rules out plans that are allowed.` : WRONG_OBJECTIVE);
+  }
+  const fractional = (own: typeof given, other: typeof given) =>
+    other.integers.find(
+      (at) => !own.integers.includes(at) && search.fraction(own.cases, at, own.integers),
+    );
+  const forced = fractional(wanted, given);
+  if (forced !== undefined) return wrong(`${variables[forced]} need not be a whole number.`);
+
+  const gained = search.outside(given.cases, wanted.cases, given.integers);
+  if (gained) {
+    const constraint = obstacle(wanted.cases, gained);
+    return dropped(
+      constraint ? `Nothing enforces ${constraint}.` : "Its objective overrates some plans.",
     );
   }
-  if (answer.integers.length) return wrong("It asks for whole numbers; the problem does not.");
-  const order = matchVariables(answer, reference);
-  if (!order) return wrong("The objective is not the problem's.");
-  const given = halfSpaces(answer.constraints, order);
-  const wanted = regionOf(program, variables);
-  const extra =
-    given.find((space) => violates(optimum, space)) ??
-    given.find((space) => !solver.implies(wanted, space));
-  if (extra) return wrong(`${formatConstraint(extra.source)} rules out plans that are allowed.`);
-  const missing = wanted.find((space) => !solver.implies(given, space));
-  if (missing) return wrong(`Nothing enforces ${formatConstraint(missing.source)}.`);
+  const freed = fractional(given, wanted);
+  if (freed !== undefined) return dropped(`Nothing makes ${variables[freed]} a whole number.`);
   return { correct: true, reason: "Same objective and same feasible region." };
 }
 
 /** Right means the same objective and feasible region, in any order or scaling. */
-export function gradeModel(solver: Solver, reference: Reference, answer: string): Verdict {
+export function gradeModel(solver: Solver, reference: Reference, text: string): Verdict {
   try {
-    return compare(solver, readLpFile(answer), reference);
+    const answer = readLpFile(text);
+    if (answer.variables.length > MAX_VARIABLES) throw new TooIntricate();
+    const search = new Search(solver, reference.variables.length + 1);
+    const verdicts = readingsOf(answer, reference).map((reading) =>
+      compare(search, answer, reading, reference),
+    );
+    return verdicts.find(({ correct }) => correct) ?? verdicts[0] ?? wrong(WRONG_OBJECTIVE);
   } catch (error) {
     if (error instanceof LpSyntaxError) return wrong(`Not an LP file: ${error.message}.`);
+    if (error instanceof TooIntricate) return wrong("It is too intricate to check.");
     throw error;
   }
 }

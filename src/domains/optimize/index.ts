@@ -1,20 +1,52 @@
 import type { Highs } from "highs";
 import type { Random } from "../../rl/random.ts";
 import type { Context, Difficulty, Domain, Problem, Validation, Verdict } from "../domain.ts";
-import { gradeModel, type Reference, regionOf } from "./grade.ts";
+import { TooIntricate } from "./cases.ts";
+import { gradeModel, outcomesOf, type Reference } from "./grade.ts";
 import { drawStatement, readStatement, type Statement, splitSentences } from "./grammar.ts";
-import { ascent, formatProgram, halfSpaceKey, halfSpaces } from "./linear.ts";
+import { formatProgram, halfSpaceKey, halfSpaces, type Program } from "./linear.ts";
+import { readLpFile } from "./lp-file.ts";
 import { drawScenario, type Setting } from "./scenarios.ts";
+import { firstOf, Search } from "./search.ts";
 import { Solver } from "./solver.ts";
 
-const MAX_CONSTRAINTS = 12;
+const MAX_CONSTRAINTS = 16;
 
 const invalid = (reason: string) => ({ valid: false, reason }) as const;
 
-/** Word problems that the Learner turns into linear programs. */
+function extend(base: Program, statements: Statement[]): Program {
+  const sign = base.sense === "Maximize" ? -1 : 1;
+  const costs = statements.flatMap(({ costs = {} }) => Object.entries(costs));
+  return {
+    sense: base.sense,
+    objective: {
+      ...base.objective,
+      ...Object.fromEntries(costs.map(([name, cost]) => [name, sign * cost])),
+    },
+    constraints: [
+      ...base.constraints,
+      ...statements.flatMap(({ constraints = [] }) => constraints),
+    ],
+    integers: statements.flatMap(({ integers = [] }) => integers),
+    binaries: [...new Set(statements.flatMap(({ binaries = [] }) => binaries))],
+  };
+}
+
+/** What a statement says, whatever its wording, and what no other statement may say again. */
+function claimsOf(statement: Statement, variables: string[]): { key: string; once: string[] } {
+  const { wording, topic, constraints = [], costs = {} } = statement;
+  if (wording) {
+    const once = halfSpaces(constraints, variables).map(halfSpaceKey).sort();
+    return { key: once.join(), once };
+  }
+  const numbers = [...Object.values(costs), ...constraints.map(({ bound }) => bound)];
+  return { key: `${topic} ${numbers}`, once: [topic] };
+}
+
+/** Word problems that the Learner turns into linear programs, some with whole numbers. */
 export class Optimize implements Domain<Setting, Reference> {
   readonly name = "optimize";
-  readonly axes = [{ name: "constraints", min: 1, max: 6 }] as const;
+  readonly axes = [{ name: "constraints", min: 1, max: 10 }] as const;
   private readonly solver: Solver;
 
   constructor(highs: Highs) {
@@ -30,7 +62,7 @@ export class Optimize implements Domain<Setting, Reference> {
     for (;;) {
       const byTopic = new Map<string, Statement>();
       while (byTopic.size < difficulty.constraints) {
-        const statement = drawStatement(random, context.data);
+        const statement = drawStatement(random, context.data, byTopic.size);
         if (!byTopic.has(statement.topic)) byTopic.set(statement.topic, statement);
       }
       const validation = this.pose(context, [...byTopic.values()]);
@@ -59,27 +91,34 @@ export class Optimize implements Domain<Setting, Reference> {
 
   private pose(context: Context<Setting>, statements: Statement[]): Validation<Reference> {
     const { variables, base } = context.data;
-    const added = statements.map(({ constraint }) => constraint);
-    const addedSpaces = halfSpaces(added, variables);
-    const keys = addedSpaces.map(halfSpaceKey).sort();
-    if (new Set(keys).size < keys.length) return invalid("It states a constraint twice.");
-    const program = { ...base, constraints: [...base.constraints, ...added] };
-    const solution = this.solver.maximize(ascent(program, variables), regionOf(program, variables));
-    if (solution.status !== "optimal") return invalid(`The problem is ${solution.status}.`);
-    // Such a problem could be solved without reading what the Scaffolder wrote.
-    const baseRegion = regionOf(base, variables);
-    if (addedSpaces.every((space) => this.solver.implies(baseRegion, space))) {
-      return invalid("Its constraints rule nothing out.");
+    const claims = statements.map((statement) => claimsOf(statement, variables));
+    const once = claims.flatMap((claim) => claim.once);
+    if (new Set(once).size < once.length) return invalid("It states a constraint twice.");
+    const solution = formatProgram(extend(base, statements));
+    const model = readLpFile(solution);
+    const search = new Search(this.solver, variables.length + 1);
+    let outcome: number[] | undefined;
+    try {
+      const { cases, integers } = outcomesOf(model, { variables, scale: 1 });
+      outcome = firstOf(cases, (rows) => search.find(rows, [], integers));
+    } catch (error) {
+      if (error instanceof TooIntricate) return invalid("It is too intricate to check.");
+      throw error;
     }
+    if (!outcome) return invalid("The problem is infeasible.");
     const proposal = statements.map(({ sentence }) => sentence).join(" ");
     const problem = {
       proposal,
       prompt: `Write as an LP file:\n${context.text} ${proposal}`,
-      solution: formatProgram(program),
-      key: [context.text, ...keys].join("|"),
+      solution,
+      key: [context.text, ...claims.map(({ key }) => key).sort()].join("|"),
       level: statements.length,
-      data: { variables, program, optimum: solution.point },
+      traits: statements.map(({ wording, kind }) => wording?.phrase ?? kind),
+      data: { variables, model, outcome },
     };
+    if (this.grade(problem, formatProgram(base)).correct) {
+      return { ...invalid("Its constraints rule nothing out."), guessable: true };
+    }
     return { valid: true, problem };
   }
 }

@@ -9,61 +9,52 @@ export interface Constraint {
   bound: number;
 }
 
-export interface LinearProgram {
+export interface Program {
   sense: "Maximize" | "Minimize";
   objective: Terms;
   constraints: Constraint[];
+  integers: string[];
+  binaries: string[];
 }
 
 /** `coefficients · x <= bound`, scaled so that the largest coefficient has size 1. */
 export interface HalfSpace {
   coefficients: number[];
   bound: number;
-  source: Constraint;
+  /** Absent where it comes from the objective. */
+  source?: Constraint;
 }
 
 /** Above the solver's feasibility tolerance, and far below the gap between two word problems. */
 export const TOLERANCE = 1e-6;
 
-export const dot = (left: ArrayLike<number>, right: readonly number[]): number =>
-  right.reduce((sum, value, index) => sum + value * left[index], 0);
-
 export const sameVector = (left: readonly number[], right: readonly number[]): boolean =>
   left.every((value, index) => Math.abs(value - right[index]) <= TOLERANCE);
 
-const largest = (values: number[]): number => Math.max(...values.map(Math.abs)) || 1;
+export const violates = (point: number[], { coefficients, bound }: HalfSpace): boolean =>
+  coefficients.reduce((sum, value, index) => sum + value * point[index], 0) >
+  bound + TOLERANCE * Math.max(1, Math.abs(bound));
 
-const coefficientsOf = (terms: Terms, variables: readonly string[]): number[] =>
-  variables.map((name) => (Object.hasOwn(terms, name) ? terms[name] : 0));
+export const coefficientOf = (terms: Terms, name: string): number =>
+  Object.hasOwn(terms, name) ? terms[name] : 0;
 
-/** The direction in which the objective improves, free of scale and sense. */
-export function ascent(program: LinearProgram, variables: readonly string[]): number[] {
-  const coefficients = coefficientsOf(program.objective, variables);
-  const scale = largest(coefficients) * (program.sense === "Maximize" ? 1 : -1);
-  return coefficients.map((value) => value / scale);
+export function normalize(coefficients: number[], bound: number, source?: Constraint): HalfSpace {
+  const scale = Math.max(...coefficients.map(Math.abs)) || 1;
+  return { coefficients: coefficients.map((value) => value / scale), bound: bound / scale, source };
 }
 
 const SIGNS: Record<Relation, number[]> = { "<=": [1], ">=": [-1], "=": [1, -1] };
 
-export function halfSpaces(constraints: Constraint[], variables: readonly string[]): HalfSpace[] {
-  return constraints.flatMap((source) => {
-    const coefficients = coefficientsOf(source.terms, variables);
-    return SIGNS[source.relation].map((sign) => {
-      const scale = sign * largest(coefficients);
-      return {
-        coefficients: coefficients.map((value) => value / scale),
-        bound: source.bound / scale,
+export const halfSpaces = (constraints: Constraint[], variables: readonly string[]): HalfSpace[] =>
+  constraints.flatMap((source) =>
+    SIGNS[source.relation].map((sign) =>
+      normalize(
+        variables.map((name) => sign * coefficientOf(source.terms, name)),
+        sign * source.bound,
         source,
-      };
-    });
-  });
-}
-
-export const nonNegative = (name: string): Constraint => ({
-  terms: { [name]: 1 },
-  relation: ">=",
-  bound: 0,
-});
+      ),
+    ),
+  );
 
 /** The same text for the same half-space. */
 export const halfSpaceKey = ({ coefficients, bound }: HalfSpace): string =>
@@ -80,12 +71,17 @@ function formatTerms(terms: Terms): string {
 export const formatConstraint = ({ terms, relation, bound }: Constraint): string =>
   `${formatTerms(terms)} ${relation} ${bound}`;
 
+const section = (heading: string, names: string[]): string[] =>
+  names.length ? [heading, ` ${names.join(" ")}`] : [];
+
 /** In LP file syntax, where variables are at least zero unless stated. */
-export const formatProgram = ({ sense, objective, constraints }: LinearProgram): string =>
+export const formatProgram = (program: Program): string =>
   [
-    sense,
-    ` ${formatTerms(objective)}`,
+    program.sense,
+    ` ${formatTerms(program.objective)}`,
     "Subject To",
-    ...constraints.map((constraint) => ` ${formatConstraint(constraint)}`),
+    ...program.constraints.map((constraint) => ` ${formatConstraint(constraint)}`),
+    ...section("General", program.integers),
+    ...section("Binary", program.binaries),
     "End",
   ].join("\n");

@@ -1,15 +1,11 @@
-import {
-  type Constraint,
-  type LinearProgram,
-  nonNegative,
-  type Relation,
-  type Terms,
-} from "./linear.ts";
+import type { Constraint, Program, Relation, Terms } from "./linear.ts";
 
-/** A model as an LP file gives it. Its bounds, default ones included, are among the constraints. */
-export interface LpFile extends LinearProgram {
+/**
+ * A model as an LP file gives it. Its bounds, default ones included, are among the constraints, and
+ * a binary variable is an integer from 0 to 1.
+ */
+export interface LpFile extends Omit<Program, "binaries"> {
   variables: string[];
-  integers: string[];
 }
 
 export class LpSyntaxError extends Error {}
@@ -18,14 +14,15 @@ const MAX_CHARACTERS = 20_000;
 /** LP solvers read a bound of this size as infinite. */
 const INFINITE = 1e20;
 
-type Section = "Maximize" | "Minimize" | "constraints" | "bounds" | "integers" | "end";
+type Section = "Maximize" | "Minimize" | "constraints" | "bounds" | "integers" | "binaries" | "end";
 
 const HEADINGS: [Section, RegExp][] = [
   ["Maximize", /^max(?:imi[sz]e|imum)?(?:\s*:|\s|$)/],
   ["Minimize", /^min(?:imi[sz]e|imum)?(?:\s*:|\s|$)/],
   ["constraints", /^(?:subject to|such that|s\.t\.|st)(?:\s*:|\s|$)/],
   ["bounds", /^bounds?(?:\s*:|\s|$)/],
-  ["integers", /^(?:generals?|gen|integers?|binary|binaries|bin)(?:\s*:|\s|$)/],
+  ["integers", /^(?:generals?|gen|integers?)(?:\s*:|\s|$)/],
+  ["binaries", /^(?:binary|binaries|bin)(?:\s*:|\s|$)/],
   ["end", /^end$/],
 ];
 
@@ -96,6 +93,12 @@ function readSections(text: string): Map<Section, string[]> {
 const isLowerBound = ({ terms, relation }: Constraint): boolean =>
   relation === "=" || Object.values(terms)[0] > 0 === (relation === ">=");
 
+const boundOn = (name: string, relation: Relation, bound: number): Constraint => ({
+  terms: { [name]: 1 },
+  relation,
+  bound,
+});
+
 /** Reads the first model in the text. Each constraint is on a line of its own. */
 export function readLpFile(text: string): LpFile {
   if (text.length > MAX_CHARACTERS) {
@@ -122,14 +125,23 @@ export function readLpFile(text: string): LpFile {
   const bounded = bounds.filter(isLowerBound).flatMap(({ terms }) => Object.keys(terms));
   const holdsAlways = ({ relation, bound }: Constraint) =>
     (relation === "<=" && bound >= INFINITE) || (relation === ">=" && bound <= -INFINITE);
+  const namesIn = (section: Section) =>
+    (sections.get(section) ?? [])
+      .flatMap((line) => line.split(/[\s,]+/))
+      .filter((name) => variables.includes(name));
+  const binaries = namesIn("binaries");
+  const atLeastZero = variables.filter(
+    (name) => !bounded.includes(name) || binaries.includes(name),
+  );
   return {
     sense,
     objective,
     constraints: [
       ...stated.filter((constraint) => !holdsAlways(constraint)),
-      ...variables.filter((name) => !bounded.includes(name)).map(nonNegative),
+      ...atLeastZero.map((name) => boundOn(name, ">=", 0)),
+      ...binaries.map((name) => boundOn(name, "<=", 1)),
     ],
     variables,
-    integers: (sections.get("integers") ?? []).flatMap((line) => line.split(/[\s,]+/)),
+    integers: [...namesIn("integers"), ...binaries],
   };
 }

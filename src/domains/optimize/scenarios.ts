@@ -1,5 +1,5 @@
 import type { Random } from "../../rl/random.ts";
-import type { LinearProgram } from "./linear.ts";
+import type { Constraint, Program } from "./linear.ts";
 
 /** The facts that a context's constraints refer to. */
 export interface Setting {
@@ -8,19 +8,18 @@ export interface Setting {
   unit: string;
   /** What a budget constraint may spend, such as "hours of labor". */
   resources: string[];
-  base: LinearProgram;
+  base: Program;
 }
 
 interface Scenario {
-  sense: LinearProgram["sense"];
-  /** The opening sentence, given the list of items and the total. */
-  opening: (items: string, total: number) => string;
+  sense: Program["sense"];
+  /** The opening sentence, given the items and their total: a limit, or a range to minimize in. */
+  opening: (items: string, total: string) => string;
   items: string;
   unit: string;
   resources: string[];
 }
 
-/** Every amount can be fractional, so a model needs no integer variables. */
 const SCENARIOS: Scenario[] = [
   {
     sense: "Maximize",
@@ -59,55 +58,51 @@ const SCENARIOS: Scenario[] = [
   },
   {
     sense: "Minimize",
-    opening: (items, total) => `A zoo buys ${items} and needs at least ${total} kilos.`,
+    opening: (items, total) => `A zoo buys ${items} and needs ${total} kilos.`,
     items: "hay fruit fish grain meat lettuce",
     unit: "kilos",
     resources: ["minutes of work", "cups of ice"],
   },
   {
     sense: "Minimize",
-    opening: (items, total) => `A builder orders ${items}, at least ${total} tons in all.`,
+    opening: (items, total) => `A builder orders ${items}, ${total} tons in all.`,
     items: "sand gravel clay cement lime slate",
     unit: "tons",
     resources: ["liters of fuel", "hours of labor"],
   },
   {
     sense: "Minimize",
-    opening: (items, total) => `A school mixes ${items} into at least ${total} kilos of snacks.`,
+    opening: (items, total) => `A school mixes ${items} into ${total} kilos of snacks.`,
     items: "granola popcorn chocolate coconut mango banana",
     unit: "kilos",
     resources: ["spoons of sugar", "minutes of work"],
   },
 ];
 
-const VARIABLES = 3;
+export const MAX_TOTAL = 199;
 const PRICES = [2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12];
 
 const list = (items: (string | number)[]): string =>
   `${items.slice(0, -1).join(", ")} and ${items.at(-1)}`;
 
-/** A word problem with an objective and one constraint, which keeps it bounded. */
+/** A word problem with an objective and a limit on the total, which keeps every amount bounded. */
 export function drawScenario(random: Random): { text: string; setting: Setting } {
   const { sense, opening, items, unit, resources } = random.pick(SCENARIOS);
-  const variables = random.sample(items.split(" "), VARIABLES);
-  const prices = random.sample(PRICES, VARIABLES);
-  const total = random.integer(60, 99);
+  const variables = random.sample(items.split(" "), Infinity);
+  const prices = random.sample(PRICES, variables.length);
+  const terms = Object.fromEntries(variables.map((name) => [name, 1]));
+  const constraints: Constraint[] = [
+    { terms, relation: "<=", bound: random.integer(180, MAX_TOTAL) },
+  ];
+  if (sense === "Minimize")
+    constraints.unshift({ terms, relation: ">=", bound: random.integer(30, 50) });
   const [verb, goal] = sense === "Maximize" ? ["earn", "income"] : ["cost", "cost"];
   const text = [
-    opening(list(variables), total),
+    opening(list(variables), constraints.map(({ bound }) => bound).join(" to ")),
     `They ${verb} ${list(prices)} dollars per ${unit.slice(0, -1)}.`,
     `${sense} the ${goal}.`,
   ].join(" ");
-  const base: LinearProgram = {
-    sense,
-    objective: Object.fromEntries(variables.map((name, index) => [name, prices[index]])),
-    constraints: [
-      {
-        terms: Object.fromEntries(variables.map((name) => [name, 1])),
-        relation: sense === "Maximize" ? "<=" : ">=",
-        bound: total,
-      },
-    ],
-  };
+  const objective = Object.fromEntries(variables.map((name, index) => [name, prices[index]]));
+  const base = { sense, objective, constraints, integers: [], binaries: [] };
   return { text, setting: { variables, unit, resources, base } };
 }

@@ -1,11 +1,6 @@
 import type { Highs, Model } from "highs";
-import { dot, type HalfSpace, sameVector, TOLERANCE } from "./linear.ts";
-
-export type Solution =
-  { status: "optimal"; point: number[] } | { status: "infeasible" | "unbounded" | "unsolved" };
-
-export const violates = (point: ArrayLike<number>, { coefficients, bound }: HalfSpace): boolean =>
-  dot(point, coefficients) > bound + TOLERANCE * Math.max(1, Math.abs(bound));
+import { TooIntricate } from "./cases.ts";
+import { type HalfSpace, violates } from "./linear.ts";
 
 /** HiGHS on regions given as half-spaces. */
 export class Solver {
@@ -13,57 +8,43 @@ export class Solver {
 
   constructor(private readonly highs: Highs) {
     this.model = highs.createModel();
-    // Presolve costs more than these solves, and cannot tell infeasible from unbounded.
+    // Presolve costs more than these solves.
     this.model.options.set({ output_flag: false, presolve: "off" });
   }
 
-  maximize(direction: number[], region: HalfSpace[]): Solution {
+  /** A point of the region that is outside each of the `cuts`, by as much as it can be, up to 1. */
+  pointIn(size: number, region: HalfSpace[], cuts: HalfSpace[]): number[] | undefined {
     const { infinity, constants } = this.highs;
-    const numCols = direction.length;
-    const numRows = region.length;
+    const columns = (value: number, margin: number) => [...Array<number>(size).fill(value), margin];
+    const rows = [
+      ...region.map(({ coefficients }) => [...coefficients, 0]),
+      ...cuts.map(({ coefficients }) => [...coefficients.map((value) => -value), 1]),
+    ];
+    const [numRows, numCols] = [rows.length, size + 1];
     this.model.passModel({
       numCols,
       numRows,
       sense: constants.objectiveSense.maximize,
-      colCost: direction,
-      colLower: direction.map(() => -infinity),
-      colUpper: direction.map(() => infinity),
-      rowLower: region.map(() => -infinity),
-      rowUpper: region.map(({ bound }) => bound),
+      colCost: columns(0, 1),
+      colLower: columns(-infinity, 0),
+      colUpper: columns(infinity, 1),
+      rowLower: rows.map(() => -infinity),
+      rowUpper: [...region.map(({ bound }) => bound), ...cuts.map(({ bound }) => -bound)],
       matrix: {
         format: "csr",
         numCols,
         numRows,
         starts: Array.from({ length: numRows + 1 }, (_, row) => row * numCols),
-        indices: region.flatMap(() => direction.map((_, column) => column)),
-        values: region.flatMap(({ coefficients }) => coefficients),
+        indices: rows.flatMap((row) => [...row.keys()]),
+        values: rows.flat(),
       },
     });
     this.model.run();
-    // HiGHS reports an objective value whatever the status, so only the status is trusted.
-    switch (this.model.getModelStatus()) {
-      case constants.modelStatus.optimal:
-        return {
-          status: "optimal",
-          point: Array.from(this.model.getSolution().colValue, (value) => value || 0),
-        };
-      case constants.modelStatus.infeasible:
-        return { status: "infeasible" };
-      case constants.modelStatus.unbounded:
-        return { status: "unbounded" };
-      default:
-        return { status: "unsolved" };
-    }
-  }
-
-  /** Whether all of a region, which is not empty, lies in the half-space. */
-  implies(region: HalfSpace[], space: HalfSpace): boolean {
-    const stated = region.some(
-      ({ coefficients, bound }) =>
-        sameVector(coefficients, space.coefficients) && bound <= space.bound + TOLERANCE,
-    );
-    if (stated) return true;
-    const farthest = this.maximize(space.coefficients, region);
-    return farthest.status === "optimal" && !violates(farthest.point, space);
+    // HiGHS reports a solution whatever the status, so the status comes first.
+    const status = this.model.getModelStatus();
+    if (status === constants.modelStatus.infeasible) return undefined;
+    if (status !== constants.modelStatus.optimal) throw new TooIntricate();
+    const point = Array.from(this.model.getSolution().colValue, (value) => value || 0);
+    return cuts.every((cut) => violates(point, cut)) ? point.slice(0, size) : undefined;
   }
 }

@@ -3,55 +3,74 @@ import type { Relation } from "./linear.ts";
 /** A way to state a relation. `#` stands for the amount, such as "12 acres". */
 export interface Wording {
   phrase: string;
+  /** The part of the phrase that tells the relation. */
+  words: string;
   relation: Relation;
+  /** The kind of limit that the generator uses it for. The reader accepts it in any. */
+  kind: string;
   /** One that the starter model has been taught. The others are left for it to learn. */
   plain: boolean;
 }
 
+type Frames = Record<string, Partial<Record<Relation, string>>>;
+
 /**
- * Frames, and for each relation the words that fill their `_`: plain ones, a bar, then the others.
- * Every frame serves both directions, so only that word tells which is meant.
+ * Each kind's frames, and for each relation the words that fill their `_`: plain ones, a bar, then
+ * the others. Every frame serves both directions, so only that word tells which is meant.
  */
-const FRAMES: Record<string, Partial<Record<Relation, string>>> = {
-  "must be _ #": {
-    "<=": "at most, no more than |",
-    ">=": "at least, no less than |",
-    "=": "exactly | precisely",
+const FRAMES: Record<string, Frames> = {
+  bound: {
+    "must be _ #": { "<=": "at most |", ">=": "at least |", "=": "exactly | precisely" },
+    "must be # or _": {
+      "<=": "less | lower, fewer, smaller, downward, shorter",
+      ">=": "more | higher, greater, larger, bigger, upward",
+    },
   },
-  "must not _ #": {
-    "<=": "exceed, surpass | top, pass, overshoot, outgrow, outstrip",
-    ">=": "undercut, miss | trail, undershoot, underrun",
+  total: {
+    "must not _ #": {
+      "<=": "exceed | surpass, top, pass, overshoot, outgrow, outstrip",
+      ">=": "undercut | miss, trail, undershoot, underrun, lag",
+    },
+    "must _ #": { "<=": "stay within | fit inside", ">=": "reach | attain, cover", "=": "equal |" },
   },
-  "must not go _ #": { "<=": "above | beyond, past", ">=": "below | under, beneath" },
-  "must _ #": {
-    "<=": "stay within | fit inside",
-    ">=": "reach | attain, cover, achieve",
-    "=": "equal | match",
+  gap: {
+    "has a _ of #": {
+      "<=": "maximum | ceiling, cap, limit, lid, roof",
+      ">=": "minimum | floor, baseline, guarantee",
+    },
+    "must not go _ #": { "<=": "above | beyond, past", ">=": "below | under, beneath, underneath" },
   },
-  "must be # or _": {
-    "<=": "less, lower | fewer, smaller",
-    ">=": "more, higher | greater, larger, upward",
+  ratio: {
+    "can be as _ as #": {
+      "<=": "high | large, big, much, great",
+      ">=": "low | small, little, tiny, slight",
+    },
+    "must be # at the _": {
+      "<=": "most | highest, largest, utmost",
+      ">=": "least | lowest, smallest, fewest",
+    },
   },
-  "has a _ of #": {
-    "<=": "maximum | ceiling, cap, limit",
-    ">=": "minimum | floor, baseline, guarantee",
+  budget: {
+    "must not _ through #": {
+      "<=": "rise | climb, grow, swell, soar, mount",
+      ">=": "fall | drop, sink, dip, shrink, slip, slide",
+    },
+    "is _ at #": { "<=": "capped |", ">=": "floored |", "=": "fixed | pinned" },
   },
-  "can be as _ as #": { "<=": "high | large, big, much", ">=": "low | small, little, tiny" },
-  "must be # at the _": {
-    "<=": "most | highest, largest, utmost",
-    ">=": "least | lowest, smallest",
-  },
-  "is _ at #": { "<=": "capped |", ">=": "floored |", "=": "fixed | locked, pinned" },
 };
 
-export const WORDINGS: Wording[] = Object.entries(FRAMES).flatMap(([frame, byRelation]) =>
-  Object.entries(byRelation).flatMap(([relation, lists]) =>
-    lists.split("|").flatMap((list, index) =>
-      (list.match(/\w[\w ]*\w/g) ?? []).map((words) => ({
-        phrase: frame.replace("_", words),
-        relation: relation as Relation,
-        plain: index === 0,
-      })),
+export const WORDINGS: Wording[] = Object.entries(FRAMES).flatMap(([kind, frames]) =>
+  Object.entries(frames).flatMap(([frame, byRelation]) =>
+    Object.entries(byRelation).flatMap(([relation, lists]) =>
+      lists.split("|").flatMap((list, index) =>
+        (list.match(/\w[\w ]*\w/g) ?? []).map((words) => ({
+          phrase: frame.replace("_", words),
+ words,
+          relation: relation as Relation,
+          kind,
+          plain: index === 0,
+        })),
+      ),
     ),
   ),
 );

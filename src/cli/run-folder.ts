@@ -1,0 +1,80 @@
+import { Coordinator } from "../run/coordinator.ts";
+import { describeRun } from "../run/describe.ts";
+import { formatDuration, megabytes, percent } from "../run/format.ts";
+import { diagnose } from "../run/health.ts";
+import { Pace } from "../run/pace.ts";
+import { isFinished, lastStep, type Progress } from "../run/progress.ts";
+import type { MetricsRow } from "../run/records.ts";
+import type { Settings } from "../run/settings.ts";
+import type { Workers } from "../run/workers.ts";
+import { FolderStore } from "../store/folder.ts";
+import { describeEngine } from "./session.ts";
+
+function progressLine(progress: Progress, row: MetricsRow | undefined, settings: Settings): string {
+  const { warmupLosses, rawAccuracy } = progress;
+  if (!row) {
+    const before =
+      warmupLosses.length === 1 && rawAccuracy !== undefined
+        ? `  held-out before ${percent(rawAccuracy)}`
+        : "";
+    return `warm-up ${warmupLosses.length}/${settings.warmupSteps}  loss ${warmupLosses.at(-1)?.toFixed(3)}${before}`;
+  }
+  const shown = {
+    valid: "scaffolder/valid",
+    "pass rate": "scaffolder/pass_rate",
+    "held-out": "eval/accuracy",
+  };
+  return [
+    `step ${row.step}/${lastStep(progress, settings)}`,
+    ...Object.entries(shown).flatMap(([label, name]) =>
+      name in row ? `${label} ${percent(row[name])}` : [],
+    ),
+    ...(row.frac_reward_zero_std === 1 ? ["no signal for the Learner"] : []),
+  ].join("  ");
+}
+
+export async function startRun(workers: Workers, folder: string, settings: Settings) {
+  await FolderStore.create(folder, await describeRun(workers, settings));
+}
+
+/** Takes the run in the folder to its end. A finished one starts no worker. */
+export async function finishRun(workers: Workers, folder: string, log: (line: string) => void) {
+  const { store, checkpoint } = await FolderStore.open(folder);
+  try {
+    const { record } = store;
+    const { settings } = record;
+    const rows = await store.readRows();
+    if (checkpoint && isFinished(checkpoint.progress, settings)) return { record, rows };
+    const coordinator = await Coordinator.open(workers, record, store, checkpoint);
+    log(describeEngine(coordinator.info));
+    log(`The run takes up to ${megabytes(record.gpuBytes)} of GPU memory.`);
+    if (coordinator.info.device.name !== record.device.name) {
+      log(`The run began on ${record.device.name}, so its rounding will differ from here on.`);
+    }
+    const pace = new Pace(settings);
+    const warned = new Set<string>();
+    for await (const event of coordinator.events()) {
+      if (event.type !== "committed") continue;
+      const { progress, step } = event;
+      const left = pace.lap(progress);
+      log(
+        progressLine(progress, step?.row, settings) +
+          (left ? `  ${formatDuration(left)} left` : ""),
+      );
+      if (step) rows.push(step.row);
+      for (const { title, finding, advice } of diagnose(rows, settings)) {
+        if (!warned.has(title)) log(`warning: ${title} ${finding} ${advice}`);
+        warned.add(title);
+      }
+    }
+    return { record, rows };
+  } finally {
+    store.close();
+  }
+}
+
+export function describeOutcome(rows: MetricsRow[]): string {
+  const last = rows[rows.length - 1];
+  const [from, to] = [rows[0], last].map((row) => percent(row["eval/accuracy"]));
+  return `Held-out accuracy went from ${from} to ${to} in ${last.step} steps.`;
+}

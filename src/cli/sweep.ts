@@ -1,0 +1,125 @@
+import { existsSync, openAsBlob } from "node:fs";
+import { mkdir } from "node:fs/promises";
+import { join } from "node:path";
+import pLimit from "p-limit";
+import { PRESETS } from "../methods/presets.ts";
+import { readJson } from "../model/json.ts";
+import { messageOf } from "../run/format.ts";
+import { asJson, writeWhole } from "../store/files.ts";
+import { FolderStore } from "../store/folder.ts";
+import { lockFolder } from "../store/lock.ts";
+import {
+  extendPlan,
+  folderOf,
+  type Job,
+  readPlan,
+  readSeeds,
+  referenceOf,
+  type SweepPlan,
+  settingsOf,
+} from "../sweep/plan.ts";
+import { writeReport } from "../sweep/report.ts";
+import type { FinishedRun } from "../sweep/summary.ts";
+import { resolveModel } from "./model-files.ts";
+import { describeOutcome, finishRun, startRun } from "./run-folder.ts";
+import { withWorkers } from "./session.ts";
+
+interface SweepOptions extends Record<string, unknown> {
+  out: string;
+  presets?: string;
+  seeds?: string;
+  jobs?: unknown;
+  set?: Record<string, unknown>;
+}
+
+const PLAN = "sweep.json";
+const REPORT_FILES = ["report.md", "report.json", "steps.svg", "tokens.svg"];
+const DEFAULT_SEEDS = "0-2";
+const MAX_JOBS = 64;
+
+/** What is left out of the options stays as the folder's sweep has it. */
+async function planFor({ out, presets, seeds, set, ...flags }: SweepOptions): Promise<SweepPlan> {
+  const path = join(out, PLAN);
+  const earlier = existsSync(path)
+    ? readPlan(path, await readJson(path, await openAsBlob(path)))
+    : undefined;
+  const inTheWay =
+    !earlier && ["runs", ...REPORT_FILES].find((name) => existsSync(join(out, name)));
+  if (inTheWay) throw new Error(`${join(out, inTheWay)} is in the way. Choose another folder.`);
+  const choices = { ...set, ...flags };
+  if ("model" in choices) choices.model = resolveModel(String(choices.model));
+  if (earlier && presets === undefined && seeds === undefined)
+    return extendPlan(earlier, choices, [], []);
+  const had = <Key extends keyof Job>(key: Key) => earlier?.runs.map((job) => job[key]);
+  return extendPlan(
+    earlier,
+    choices,
+    presets?.split(",").map((name) => name.trim()) ?? had("preset") ?? Object.keys(PRESETS),
+    seeds === undefined ? (had("seed") ?? readSeeds(DEFAULT_SEEDS)) : readSeeds(seeds),
+  );
+}
+
+/** `reference` is the run whose tokens this one gets, unless the sweep sets a budget for all. */
+function runJob(out: string, plan: SweepPlan, job: Job, reference?: FinishedRun) {
+  const folder = join(out, folderOf(job));
+  const log = (line: string) => console.error(`${job.preset}, seed ${job.seed}: ${line}`);
+  return withWorkers(async (workers): Promise<FinishedRun> => {
+    if (!FolderStore.holdsRun(folder)) {
+      const settings = settingsOf(plan, job);
+      settings.tokens ||= reference?.rows.at(-1)?.tokens ?? 0;
+      await startRun(workers, folder, settings);
+    }
+    const { record, rows } = await finishRun(workers, folder, log);
+    log(describeOutcome(rows));
+    return { ...job, device: record.device.name, rows };
+  });
+}
+
+/** The report is rewritten after each run. A run that fails does not stop the others. */
+async function runAll(out: string, plan: SweepPlan, jobs: number): Promise<string[]> {
+  const [running, reporting] = [pLimit(jobs), pLimit(1)];
+  const finished = new Map<Job, FinishedRun>();
+  const references = new Map<number, Promise<FinishedRun>>();
+  async function report() {
+    const files = writeReport(
+      plan,
+      plan.runs.flatMap((job) => finished.get(job) ?? []),
+    );
+    for (const [name, text] of Object.entries(files)) await writeWhole(join(out, name), text);
+  }
+  const failures = plan.runs.map(async (job) => {
+    const reference = references.get(job.seed);
+    const run = running(async () => runJob(out, plan, job, await reference));
+    if (job.preset === referenceOf(plan)) references.set(job.seed, run);
+    try {
+      finished.set(job, await run);
+    } catch (error) {
+      return `${job.preset}, seed ${job.seed}: ${messageOf(error)}`;
+    }
+    await reporting(report);
+    return [];
+  });
+  return (await Promise.all(failures)).flat();
+}
+
+export async function sweep({ jobs = 1, ...options }: SweepOptions): Promise<void> {
+  if (typeof jobs !== "number" || !Number.isInteger(jobs) || jobs < 1 || jobs > MAX_JOBS) {
+    throw new Error(`--jobs must be a whole number from 1 to ${MAX_JOBS}.`);
+  }
+  const { out } = options;
+  const plan = await planFor(options);
+  await mkdir(out, { recursive: true });
+  const unlock = await lockFolder(out);
+  try {
+    await writeWhole(join(out, PLAN), asJson(plan));
+    const failures = await runAll(out, plan, jobs);
+    if (failures.length) {
+      throw new Error(
+        `${failures.length} of ${plan.runs.length} runs failed. The first was ${failures[0]}`,
+      );
+    }
+    console.log(`The report is in ${join(out, "report.md")}.`);
+  } finally {
+    unlock();
+  }
+}

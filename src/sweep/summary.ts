@@ -1,0 +1,65 @@
+import { mean } from "../rl/statistics.ts";
+import type { MetricsRow } from "../run/records.ts";
+
+export interface FinishedRun {
+  preset: string;
+  seed: number;
+  device: string;
+  rows: MetricsRow[];
+}
+
+/** A run in a few figures. A list holds the mean of each fifth of the steps. */
+export interface RunSummary extends Omit<FinishedRun, "rows"> {
+  steps: number;
+  tokens: number;
+  start: number;
+  end: number;
+  valid: number[];
+  passRate: number[];
+  problemLength: number[];
+  solutionLength: number[];
+}
+
+const PARTS = 5;
+
+export function summarize({ rows, ...run }: FinishedRun): RunSummary {
+  const last = rows[rows.length - 1];
+  const fifths = (name: string) =>
+    Array.from({ length: PARTS }, (_, part) =>
+      mean(
+        rows
+          .filter(({ step }) => Math.ceil((PARTS * step) / last.step) === part + 1)
+          .flatMap((row) => row[name] ?? []),
+      ),
+    );
+  return {
+    ...run,
+    steps: last.step,
+    tokens: last.tokens,
+    start: rows[0]["eval/accuracy"],
+    end: last["eval/accuracy"],
+    valid: fifths("scaffolder/valid"),
+    passRate: fifths("scaffolder/pass_rate"),
+    problemLength: fifths("scaffolder/length"),
+    solutionLength: fifths("completions/mean_length"),
+  };
+}
+
+/** For each seed that both presets have run, by how much the first one's figure is higher. */
+export function leads(
+  runs: RunSummary[],
+  [preset, rival]: [string, string],
+  figure: (run: RunSummary) => number = ({ end }) => end,
+): number[] {
+  return runs
+    .filter((run) => run.preset === preset)
+    .flatMap((own) =>
+      runs
+        .filter((run) => run.preset === rival && run.seed === own.seed)
+        .map((run) => figure(own) - figure(run)),
+    );
+}
+
+/** Each preset's runs, in the order in which the presets first appear. */
+export const byPreset = <Run extends { preset: string }>(runs: Run[]): Map<string, Run[]> =>
+  new Map(runs.map(({ preset }) => [preset, runs.filter((run) => run.preset === preset)]));

@@ -1,0 +1,216 @@
+import { describe, expect, test } from "vitest";
+import { nodePlatform } from "../src/cli/dawn.ts";
+import { DomainVerifier } from "../src/domains/verifier.ts";
+import { DOMAINS } from "../src/domains/verifier-host.ts";
+import { Policy, sequenceOf } from "../src/methods/policy.ts";
+import { PRESETS } from "../src/methods/presets.ts";
+import { describeProposals } from "../src/methods/propose.ts";
+import { scoreProposal } from "../src/methods/stretch.ts";
+import { EngineHost } from "../src/model/engine-host.ts";
+import { mean, sum } from "../src/rl/statistics.ts";
+import { Coordinator } from "../src/run/coordinator.ts";
+import { diagnose } from "../src/run/health.ts";
+import { isFinished, lastStep } from "../src/run/progress.ts";
+import { defaultsFor, resolveSettings } from "../src/run/settings.ts";
+import { gpu } from "./support/gpu.ts";
+import { range } from "./support/reference.ts";
+
+const host = new EngineHost({ ...nodePlatform, openGpu: async () => gpu, report() {} });
+await host.load(resolveSettings({}));
+const { engine } = host;
+const verifier = new DomainVerifier(await DOMAINS.optimize());
+
+/** Each step's record, with the adapters' weights after it. */
+async function run(choices) {
+  const steps = [];
+  const coordinator = await Coordinator.open(
+    { open: async () => ({ engine, verifier }) },
+    { ...(await engine.info()), settings: resolveSettings(choices) },
+    {
+      commit: async ({ adapters, replay }, step) =>
+        step && steps.push({ ...step, adapters, replay }),
+    },
+  );
+  for await (const _ of coordinator.events());
+  return steps;
+}
+
+describe("presets", () => {
+  const BOTH = ["proposals", "attempts"];
+  const SMALL = { steps: 1, problems: 4, attempts: 4, evalProblems: 1, replayBatches: 1 };
+  // The groups of a step, and whether it changes each adapter.
+  const EXPECTED = {
+    "stretch/paper": [["proposals", "probes", "attempts"], { policy: true }],
+    "stretch/separate-loras": [BOTH, { policy: true, scaffolder: true }],
+    "stretch/frozen-scaffolder": [BOTH, { policy: true, scaffolder: false }],
+    "fixed/easy": [["attempts"], { policy: true }],
+    "fixed/uniform": [["attempts"], { policy: true }],
+    "fixed/hard": [["attempts"], { policy: false }],
+  };
+
+  test.each(Object.keys(PRESETS))(
+    "%s takes its kind of step, and counts every token",
+    async (preset) => {
+      const warmupSteps = Math.min(defaultsFor({ preset }).warmupSteps, 1);
+      const [before, after] = await run({ ...SMALL, preset, warmupSteps });
+      const groups = after.groups.filter(({ kind }) => kind !== "evaluation");
+      const changed = Object.entries(after.adapters).map(([name, { weights }]) => [
+        name,
+        !Buffer.from(weights).equals(before.adapters[name].weights),
+      ]);
+      expect([[...new Set(groups.map(({ kind }) => kind))], Object.fromEntries(changed)]).toEqual(
+        EXPECTED[preset] ?? [BOTH, { policy: true }],
+      );
+      const texts = groups
+        .flatMap((group) => group.proposals ?? group.attempts)
+        .map(({ text }) => text);
+      const shown = sum((await engine.encodeReplies(texts)).map(({ length }) => length));
+      // The paper's second round of proposals is logged only as the problems that came of it.
+      if (preset === "stretch/paper") expect(after.row.tokens).toBeGreaterThan(shown);
+      else expect(after.row.tokens).toBe(shown);
+      expect(after.row["sampling/logp_difference"] ?? 0).toBeLessThan(1e-4);
+      expect("replay/loss" in after.row).toBe(
+        preset !== "stretch/no-replay" && after.replay.length > 0,
+      );
+    },
+  );
+
+  test("a control differs from the default only in who writes the problems", () => {
+    for (const preset of ["fixed/easy", "fixed/hard", "fixed/uniform"]) {
+      expect({
+        ...defaultsFor({ preset }),
+        preset: "stretch",
+        problemSource: "scaffolder",
+      }).toEqual(defaultsFor({}));
+    }
+  });
+});
+
+describe("the Scaffolder's signal", () => {
+  const score = (passRate, alike, choices) =>
+    scoreProposal(passRate, alike, resolveSettings({ steering: 2, ...choices }));
+
+  test("follows the pass rate, the repetition penalty and the binary ablation", () => {
+    expect(score(0.75, 1)).toEqual({ reward: 0.75, endWeight: -0.5 });
+    expect(score(0.25, 3)).toEqual({ reward: 0.25, endWeight: 0.5 });
+    expect(score(0.25, 3, { preset: "stretch/paper", steering: 0 }).reward).toBe(0.75);
+    expect([0, 0.125, 1].map((rate) => score(rate, 1, { binaryReward: true }))).toEqual([
+      { reward: 0, endWeight: 1 },
+      { reward: 1, endWeight: 0 },
+      { reward: 0, endWeight: -1 },
+    ]);
+  });
+
+  test.each([
+    [1, -1],
+    [0, 1],
+  ])("at a pass rate of %d, the chance of ending moves by the sign %d", async (passRate, sign) => {
+    await engine.createAdapter("steered", { rank: 16, alpha: 32 }, [0]);
+    const policy = new Policy(engine, "steered");
+    const [{ prompt }] = await verifier.contexts([0], 1);
+    const sampling = { count: 4, temperature: 1, maxTokens: 160, seed: [0] };
+    const [rollouts] = await policy.sample([prompt], sampling);
+    const { reward, endWeight } = score(passRate, 1);
+    await policy.reinforce([rollouts], [rollouts.map(() => reward)], sampling, {
+      ends: rollouts.map(() => endWeight),
+    });
+    await policy.update({ learningRate: 6e-4, maxGradNorm: 1, weightDecay: 0 });
+    const now = await engine.score({
+      adapter: "steered",
+      sequences: rollouts.map(sequenceOf),
+      temperature: 1,
+    });
+    expect(
+      sign * mean(rollouts.map(({ logprobs }, at) => now[at].at(-1) - logprobs.at(-1))),
+    ).toBeGreaterThan(0.01);
+  });
+});
+
+test("a budget of tokens ends a run at the first step that reaches it", () => {
+  const settings = resolveSettings({ steps: 3, tokens: 1000 });
+  const after = (taken) => ({ step: taken + 1, tokens: 150 * taken });
+  expect(range(8).map((taken) => isFinished(after(taken), settings))).toEqual([
+    ...Array(7).fill(false),
+    true,
+  ]);
+  expect(lastStep(after(2), settings)).toBe(7);
+  expect(isFinished(after(0), { ...settings, steps: 0 })).toBe(false);
+});
+
+describe("guards", () => {
+  const HEALTHY = {
+    "scaffolder/valid": 0.9,
+    "scaffolder/guessable": 0,
+    "scaffolder/distinct": 1,
+    "scaffolder/templates": 0.95,
+    "learner/dropped": 0.02,
+    reward: 0.5,
+  };
+  const titles = (rowAt, length = 11) =>
+    diagnose(
+      range(length).map((step) => ({ step, ...HEALTHY, ...rowAt(step) })),
+      resolveSettings({}),
+    ).map(({ title }) => title);
+
+  test.each([
+    [{ "scaffolder/valid": 0.3 }, /invalid problems/],
+    [{ "scaffolder/guessable": 0.4 }, /can be guessed/],
+    [{ "scaffolder/distinct": 0.4 }, /repeats itself/],
+    [{ "scaffolder/templates": 0.25 }, /few templates/],
+    [{ "learner/dropped": 0.4 }, /drops constraints/],
+    [{ reward: 0.97 }, /too easy/],
+    [{ reward: 0.02 }, /too hard/],
+  ])("%j is named, but not for one bad step or before ten steps", (bad, title) => {
+    expect(titles(() => bad)).toEqual([expect.stringMatching(title)]);
+    expect(titles((step) => step === 10 && bad)).toEqual([]);
+    expect(titles(() => bad, 10)).toEqual([]);
+  });
+
+  test("a fall in held-out accuracy is named", () => {
+    expect(titles((step) => ({ "eval/accuracy": [0.2, 0.6, 0.4][step] }), 3)).toEqual([
+      "The Learner is forgetting.",
+    ]);
+  });
+
+  test("duplicates, templates and guessable problems are told apart", async () => {
+    const [context] = await verifier.contexts([0], 1);
+    const {
+      variables: [a, b],
+      unit,
+    } = context.data;
+    const validations = await verifier.validate(context, [
+      `The ${a} must be at most 9 ${unit}.`,
+      `The ${a} must be 9 ${unit} or less.`,
+      `The ${b} must be at most 7 ${unit}.`,
+      `The ${b} must be at most 8 ${unit}.`,
+      `The ${b} must be at most 500 ${unit}.`,
+    ]);
+    expect(
+      describeProposals(
+        validations,
+        validations.flatMap(({ problem }) => problem ?? []),
+      ),
+    ).toMatchObject({
+      valid: 0.8,
+      guessable: 0.2,
+      distinct: 0.75,
+      templates: 0.5,
+    });
+  });
+
+  test("a Scaffolder that is made to repeat itself is caught in a real run", async () => {
+    const choices = {
+      steps: 10,
+      problems: 4,
+      attempts: 2,
+      evalProblems: 1,
+      replayEvery: 0,
+      proposalMinP: 0.999,
+      steering: 0,
+    };
+    const rows = (await run(choices)).map(({ row }) => row);
+    expect(diagnose(rows, resolveSettings(choices)).map(({ title }) => title)).toContain(
+      "The Scaffolder repeats itself.",
+    );
+  });
+});
