@@ -88,7 +88,7 @@ describe("presets", () => {
 
 describe("the Scaffolder's signal", () => {
   const score = (passRate, alike, choices) =>
-    scoreProposal(passRate, alike, resolveSettings({ steering: 2, ...choices }));
+    scoreProposal({ passRate, alike, headroom: 5 }, resolveSettings({ steering: 2, ...choices }));
 
   test("follows the pass rate, the repetition penalty and the binary ablation", () => {
     expect(score(0.75, 1)).toEqual({ reward: 0.75, endWeight: -0.5 });

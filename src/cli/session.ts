@@ -7,10 +7,14 @@ import { spawnWorker } from "./processes.ts";
 /** A load that takes less than this shows no progress at all. */
 const PROGRESS_EVERY_MS = 2000;
 
+/** Finding it takes a process or three, so a sweep does that once. */
+let environment: Promise<NodeJS.ProcessEnv> | undefined;
+
 export async function withWorkers<Result>(
   use: (workers: Workers) => Promise<Result>,
 ): Promise<Result> {
-  const env = await adapterEnvironment();
+  environment ??= adapterEnvironment();
+  const env = await environment;
   let quietUntil: number | undefined;
   const workers = new Workers(
     (name) => spawnWorker(name, env),

@@ -9,6 +9,8 @@ export const PRESETS = {
     proposalWeight: 1,
     repetitionPenalty: false,
     replayProposals: true,
+    replayEvery: 5,
+    replayBatches: 8,
     replayBatchSize: 16,
     schedule: "cosine",
   },

@@ -31,13 +31,19 @@ type Step = StepContext<MethodSettings>;
 export const stretchReward = (passRate: number, target: number): number =>
   (passRate / target) ** (2 * target) * ((1 - passRate) / (1 - target)) ** (2 * (1 - target));
 
-/** What a valid proposal earns. `alike` counts the proposals of its template, itself included. */
-export function scoreProposal(passRate: number, alike: number, settings: MethodSettings) {
-  const { target, binaryReward, repetitionPenalty } = settings;
+/**
+ * What a valid proposal earns. `alike` counts the proposals of its template, itself included, and
+ * `headroom` the domain's levels above its own.
+ */
+export function scoreProposal(
+  { passRate, alike, headroom }: { passRate: number; alike: number; headroom: number },
+  { target, steering, binaryReward, repetitionPenalty }: MethodSettings,
+) {
   const seen = binaryReward && passRate > 0 && passRate < 1 ? target : passRate;
   return {
     reward: stretchReward(seen, target) / (repetitionPenalty ? alike : 1),
-    endWeight: settings.steering * (target - seen),
+    // Near the top level it steers back, or a Learner that solves everything would drive it past.
+    endWeight: steering * (headroom > 1 ? target - seen : target),
   };
 }
 
@@ -73,6 +79,7 @@ async function* trainScaffolder(at: Step): Activity<Solved[]> {
   const distinct = [...new Map(problems.map((problem) => [problem.prompt, problem])).values()];
   const probed = yield* attempt(at, distinct, settings.reuseProbes ? "attempts" : "probes");
   const passRates = new Map(probed.map(({ problem, passRate }) => [problem.prompt, passRate]));
+  const [{ max }] = (await verifier.info()).axes;
   const proposals = validations.map((validation, index): Proposal => {
     const { text, tokens } = rollouts[index];
     const written = { text, tokens: tokens.length };
@@ -85,7 +92,7 @@ async function* trainScaffolder(at: Step): Activity<Solved[]> {
       valid: true,
       level: problem.level,
       passRate,
-      ...scoreProposal(passRate, alike, settings),
+      ...scoreProposal({ passRate, alike, headroom: max - problem.level }, settings),
     };
   });
 

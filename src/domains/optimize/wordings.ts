@@ -65,7 +65,7 @@ export const WORDINGS: Wording[] = Object.entries(FRAMES).flatMap(([kind, frames
       lists.split("|").flatMap((list, index) =>
         (list.match(/\w[\w ]*\w/g) ?? []).map((words) => ({
           phrase: frame.replace("_", words),
- words,
+          words,
           relation: relation as Relation,
           kind,
           plain: index === 0,
