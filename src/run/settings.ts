@@ -32,8 +32,8 @@ const PRETRAINED: Partial<Settings> = {
   learningRate: 1e-4,
   attemptTemperature: 1,
   maxProposalTokens: 192,
-  maxAnswerTokens: 192,
-  replayBatches: 2,
+  maxAnswerTokens: 256,
+  replayBatches: 1,
   evalProblems: 60,
 };
 
