@@ -38,7 +38,7 @@ export type Validation<Data = unknown> =
 export interface Verdict {
   correct: boolean;
   reason: string;
-  /** It is wrong only for leaving out something that the problem asks. */
+  /** It is wrong only for leaving out or loosening something that the problem asks. */
   dropped?: boolean;
 }
 

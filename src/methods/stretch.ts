@@ -11,7 +11,8 @@
  * - `reuseProbes`: the Learner trains on its probes, so a step has one round and one update.
  * - `steering`: a proposal's end is pushed later when it was too easy, and earlier when too hard.
  * - `repetitionPenalty`: proposals of one template split their reward.
- * - `replayProposals` is off.
+ * - `proposalWeight`: the Scaffolder's GRPO term is small beside the Learner's.
+ * - `replayProposals` is off, and the `schedule` holds the learning rate for longer.
  */
 import type { Problem } from "../domains/domain.ts";
 import { Random } from "../rl/random.ts";
@@ -106,7 +107,7 @@ async function* trainScaffolder(at: Step): Activity<Solved[]> {
     );
     for (const [index, advantage] of advantages[0].entries())
       proposals[index].advantage = advantage;
-    // Otherwise this gradient waits for the Learner's, since the probes must meet the weights that sampled them.
+    // On a shared adapter, reused probes must meet the weights that sampled them: one joint update.
     if (!settings.reuseProbes || settings.scaffolder === "separate") {
       Object.assign(metrics, await players.scaffolder.update(optimizerFor(at)));
     }

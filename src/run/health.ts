@@ -67,7 +67,7 @@ const CHECKS: Check[] = [
     title: "The Learner drops constraints.",
     metric: "learner/dropped",
     fails: (dropped) => dropped > 0.25,
-    finding: "# of its attempts were wrong only for leaving something out",
+    finding: "# of its attempts were wrong only for leaving one out or loosening it",
     advice: "Lower attemptTemperature or learningRate, and keep replay on.",
   },
   {
