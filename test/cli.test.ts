@@ -136,7 +136,9 @@ describe("train", () => {
       (at) =>
         writeFileSync(
           at("run.json"),
-          String(read(unbroken, "run.json")).replace('"weightsHash": "', "$&0"),
+          String(read(unbroken, "run.json"))
+            .replace('"weightsHash": "', "$&0")
+            .replace('"steps": 4', '"steps": 5'),
         ),
       /not those that this run started with/,
     ],

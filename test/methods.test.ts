@@ -70,7 +70,7 @@ describe("presets", () => {
       else expect(after.row.tokens).toBe(shown);
       expect(after.row["sampling/logp_difference"] ?? 0).toBeLessThan(1e-4);
       expect("replay/loss" in after.row).toBe(
-        preset !== "stretch/no-replay" && after.replay.length > 0,
+        defaultsFor({ preset }).replayEvery === 1 && after.replay.length > 0,
       );
     },
   );
