@@ -37,15 +37,15 @@ async function run(choices) {
 
 describe("presets", () => {
   const BOTH = ["proposals", "attempts"];
-  const SMALL = { steps: 1, problems: 4, attempts: 4, evalProblems: 1, replayBatches: 1 };
-  // The groups of a step, and whether it changes each adapter.
+  const SMALL = { steps: 1, problems: 4, attempts: 6, evalProblems: 1, replayBatches: 1 };
+  // The groups of a step, and whether it changes the Scaffolder's own adapter.
   const EXPECTED = {
-    "stretch/paper": [["proposals", "probes", "attempts"], { policy: true }],
-    "stretch/separate-loras": [BOTH, { policy: true, scaffolder: true }],
-    "stretch/frozen-scaffolder": [BOTH, { policy: true, scaffolder: false }],
-    "fixed/easy": [["attempts"], { policy: true }],
-    "fixed/uniform": [["attempts"], { policy: true }],
-    "fixed/hard": [["attempts"], { policy: false }],
+    "stretch/paper": [["proposals", "probes", "attempts"]],
+    "stretch/separate-loras": [BOTH, true],
+    "stretch/frozen-scaffolder": [BOTH, false],
+    "fixed/easy": [["attempts"]],
+    "fixed/uniform": [["attempts"]],
+    "fixed/hard": [["attempts"]],
   };
 
   test.each(Object.keys(PRESETS))(
@@ -54,13 +54,20 @@ describe("presets", () => {
       const warmupSteps = Math.min(defaultsFor({ preset }).warmupSteps, 1);
       const [before, after] = await run({ ...SMALL, preset, warmupSteps });
       const groups = after.groups.filter(({ kind }) => kind !== "evaluation");
-      const changed = Object.entries(after.adapters).map(([name, { weights }]) => [
-        name,
-        !Buffer.from(weights).equals(before.adapters[name].weights),
-      ]);
-      expect([[...new Set(groups.map(({ kind }) => kind))], Object.fromEntries(changed)]).toEqual(
-        EXPECTED[preset] ?? [BOTH, { policy: true }],
-      );
+      const changed = (name) =>
+        after.adapters[name] &&
+        !Buffer.from(after.adapters[name].weights).equals(before.adapters[name].weights);
+      const [kinds, scaffolderChanges] = EXPECTED[preset] ?? [BOTH];
+      expect([...new Set(groups.map(({ kind }) => kind))]).toEqual(kinds);
+      expect(changed("scaffolder")).toBe(scaffolderChanges);
+      // The Learner's adapter changes exactly when something that it sampled carried a signal.
+      const own =
+        defaultsFor({ preset }).scaffolder === "shared"
+          ? groups.flatMap(({ proposals = [] }) => proposals)
+          : [];
+      const sampled = [...own, ...groups.flatMap(({ attempts = [] }) => attempts)];
+      const steered = own.some(({ endWeight }) => endWeight);
+      expect(changed("policy")).toBe(steered || sampled.some(({ advantage }) => advantage));
       const texts = groups
         .flatMap((group) => group.proposals ?? group.attempts)
         .map(({ text }) => text);

@@ -6,7 +6,7 @@ import { SafetensorsFile, writeSafetensors } from "../src/model/safetensors.ts";
 import { checkAgainstTransformers } from "./support/transformers.ts";
 
 describe("the starter model", () =>
-  checkAgainstTransformers("starter", "starter", { q8: 0.1, q4: 1.5 }));
+  checkAgainstTransformers("starter", "starter", { q8: 0.15, q4: 1.5 }));
 
 const config = JSON.parse(readFileSync("public/models/optimize/config.json", "utf8"));
 

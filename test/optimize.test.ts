@@ -29,6 +29,8 @@ describe("proposals", () => {
   test.each([
     ["The corn must not go beneath 12 acres.", "corn >= 12"],
     ["the amount of OATS is capped at 7 acres.\n", "oats <= 7"],
+    ["The corn must be Fifteen acres or fewer.", "corn <= 15"],
+    ["The corn can be as little as three times the oats.", "corn - 3 oats >= 0"],
     ["The sum of corn and oats is pinned at 40 acres.", "corn + oats = 40"],
     ["The lead of oats over wheat has a floor of 5 acres.", "oats - wheat >= 5"],
     ["The wheat must be 3 times the corn or less.", "wheat - 3 corn <= 0"],
@@ -105,6 +107,7 @@ describe("answers", () => {
       "in another order and scale",
       model("Minimize\n-2 oats - 2.5 wheat - 1.5 corn", "4 corn <= 2 oats", "-corn >= -20", TOTAL),
     ],
+    ["with a row that is all but void", model(OBJECTIVE, TOTAL, CORN, RATIO, "1e-30 wheat <= 9")],
     ["with other names", "max: 3x + 5 y + 4*z\nst\nx + y + z <= 90\nx <= 20\nz >= 2x\nend"],
     [
       "with labels, bounds and comments",

@@ -3,8 +3,7 @@
  *
  * Where this fills in what the paper leaves open:
  * - A grammar and a solver check proposals and answers; there is no judge model.
- * - The Learner's attempts are sampled hot, so that a model which is sure of a wrong answer still
- *   finds the right one.
+ * - The Learner's attempts are sampled hot, under a mask, so that it tries more answers.
  * - The replay buffer takes right answers to problems that are not yet too easy.
  *
  * Where the default departs from it, and `stretch/paper` does not:

@@ -3,7 +3,9 @@ import loadHighs from "highs";
 import type { Context, Problem } from "../../src/domains/domain.ts";
 import { readStatement, splitSentences } from "../../src/domains/optimize/grammar.ts";
 import { Optimize } from "../../src/domains/optimize/index.ts";
+import { LIMITS } from "../../src/domains/optimize/kinds.ts";
 import type { Setting } from "../../src/domains/optimize/scenarios.ts";
+import { NUMBER_WORDS } from "../../src/domains/optimize/wordings.ts";
 import { DomainVerifier } from "../../src/domains/verifier.ts";
 import { Random } from "../../src/rl/random.ts";
 import { MAX_HELD_OUT, settingsSchema } from "../../src/run/settings.ts";
@@ -25,23 +27,35 @@ function draw(name: string, count: number, lowestLevel: number) {
   return verifier.examples(["starter", name], levels);
 }
 
-/** For each added limit: where its <=, >= or = is in the solution, and how it was worded. */
-function relationsOf(context: Context, { proposal, solution }: Problem) {
+/**
+ * The solution's tokens that a word of the problem decides: each relation, and each amount that is
+ * written out. Where that word is not taught, `choices` holds all that the token could be.
+ */
+function marksOf(context: Context, { proposal, solution }: Problem) {
   const setting = context.data as Setting;
-  const symbols = [...solution.matchAll(/[<>]?=/g)].slice(setting.base.constraints.length);
+  const rows = [...solution.matchAll(/.*?([<>]?=).*/g)].slice(setting.base.constraints.length);
   return splitSentences(proposal).flatMap((sentence) => {
     const statement = readStatement(sentence, setting);
     if (typeof statement === "string") throw new Error(statement);
-    const { wording, constraints = [] } = statement;
-    const [symbol] = symbols.splice(0, constraints.length);
-    if (!wording) return [];
-    return { offset: symbol.index, words: wording.words, taught: wording.plain };
+    const { wording, spelled, constraints = [] } = statement;
+    const [row] = rows.splice(0, constraints.length);
+    const limit = LIMITS.find(({ name }) => name === statement.kind);
+    if (!wording || !limit) return [];
+    const mark = (token: string | number, words: string, choices: (string | number)[]) => ({
+      offset: row.index + row[0].lastIndexOf(` ${token}`),
+      words,
+      choices: choices.map((choice) => ` ${choice}`).join(""),
+    });
+    return [
+      mark(row[1], wording.words, wording.plain ? [] : ["<=", ">=", "="]),
+      ...(spelled ? [mark(spelled, NUMBER_WORDS[spelled], limit.spelled)] : []),
+    ];
   });
 }
 
 /**
  * After each sentence, the chance that the proposal ends there. The Scaffolder thus learns to write
- * well at any length, but starts out with two sentences on average, which suits the starting Learner.
+ * well at any length, but starts out with two sentences on average.
  */
 const stopsOf = (proposal: string) =>
   [...proposal.matchAll(/\./g)].map(({ index }, count) => ({
@@ -49,19 +63,19 @@ const stopsOf = (proposal: string) =>
     chance: 1 / (1 + Math.exp(0.4 - 0.5 * count)),
   }));
 
-const print = (prompt: string, completion: string, marks: object) =>
-  console.log(JSON.stringify({ prompt, completion, relations: [], stops: [], ...marks }));
+const print = (prompt: string, completion: string, extras: object) =>
+  console.log(JSON.stringify({ prompt, completion, marks: [], stops: [], ...extras }));
 
 // A few sentences from a long problem, so that every kind is first met in a short one.
 for (const { context, problem } of await draw("opening", OPENING_EXAMPLES, 8)) {
   const sentences = random.sample(splitSentences(problem.proposal), random.integer(1, 4));
   const [short] = await verifier.validate(context, [sentences.join(" ")]);
   if (!short.valid) continue;
-  const relations = relationsOf(context, short.problem);
-  print(short.problem.prompt, short.problem.solution, { relations, opening: true });
+  const marks = marksOf(context, short.problem);
+  print(short.problem.prompt, short.problem.solution, { marks, opening: true });
 }
 for (const { context, problem } of await draw("solved", SOLVED_EXAMPLES, 1)) {
-  print(problem.prompt, problem.solution, { relations: relationsOf(context, problem) });
+  print(problem.prompt, problem.solution, { marks: marksOf(context, problem) });
 }
 for (const { context, problem } of await draw("posed", POSED_EXAMPLES, 3)) {
   print(context.prompt, problem.proposal, { stops: stopsOf(problem.proposal) });

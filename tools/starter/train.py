@@ -26,11 +26,9 @@ CHAT_TEMPLATE = (
 BATCH_SIZE = 16
 CODE_WEIGHT = 3
 CODE_SHARPNESS = 16
+UNDECIDED_WEIGHT = 0.05
 COPY_GAIN = 0.7
 UNSCORED = -100
-# The label where any of RELATIONS will do.
-ANY_RELATION = -1
-RELATIONS = " <= >= ="
 
 
 def build_tokenizer(texts):
@@ -51,21 +49,22 @@ def build_tokenizer(texts):
     )
 
 
-def build_batches(tokenizer, examples, size):
+def build_batches(tokenizer, examples, size, choice_sets):
     """One pass over the examples, batched by length. A batch is [3, rows, length]: token ids, the
-    ids that are taught, and at each relation the id of the word that tells it."""
+    ids that are taught, and at each mark the id of the word that decides it. Where only a set of
+    choices is taught, the label is -1 minus that set's index."""
     prompts = tokenizer([f"<|user|>{row['prompt']}<|assistant|>" for row in examples]).input_ids
     replies = tokenizer([f"{row['completion']}<|end|>" for row in examples])
     vocabulary = tokenizer.get_vocab()
     rows = []
     for index, (prompt, reply) in enumerate(zip(prompts, replies.input_ids, strict=True)):
         ids = prompt + reply
-        labels, wordings = [UNSCORED] * len(prompt) + reply, [UNSCORED] * len(ids)
-        for relation in examples[index]["relations"]:
-            at = len(prompt) + replies.char_to_token(index, relation["offset"])
-            wordings[at] = vocabulary["Ġ" + relation["words"].split()[-1]]
-            if not relation["taught"]:
-                labels[at] = ANY_RELATION
+        labels, words = [UNSCORED] * len(prompt) + reply, [UNSCORED] * len(ids)
+        for mark in examples[index]["marks"]:
+            at = len(prompt) + replies.char_to_token(index, mark["offset"])
+            words[at] = vocabulary["Ġ" + mark["words"].split()[-1]]
+            if mark["choices"]:
+                labels[at] = -1 - choice_sets.index(mark["choices"])
         stops = examples[index]["stops"]
         for stop in stops[:-1]:
             if random.random() < stop["chance"]:
@@ -76,7 +75,7 @@ def build_batches(tokenizer, examples, size):
             labels[-1] = UNSCORED
             # The context's list of items teaches it not to name one twice.
             labels[: len(prompt)] = prompt
-        rows.append(torch.tensor([ids, labels, wordings]))
+        rows.append(torch.tensor([ids, labels, words]))
     # Noise in the sort key mixes both roles and several levels in each batch.
     rows.sort(key=lambda row: row.shape[1] + random.gauss(0, 8))
     batches = []
@@ -92,28 +91,33 @@ def build_batches(tokenizer, examples, size):
     return batches
 
 
-def losses_of(model, codes, batch, relation_ids):
-    """The next-token loss, and that of holding the wording's code where its relation is due.
+def losses_of(model, codes, batch, choices):
+    """The next-token loss, and that of holding a word's code where its meaning is due.
 
     A code is the word's first, random embedding: it says which word it is, not what that means.
     Without them the model ignores untaught words, and no gradient of self-play reaches those.
     """
-    ids, labels, wordings = batch[0, :, :-1], batch[1, :, 1:], batch[2, :, 1:]
-    scored, worded = labels != UNSCORED, wordings != UNSCORED
+    ids, labels, words = batch[0, :, :-1], batch[1, :, 1:], batch[2, :, 1:]
+    scored, marked = labels != UNSCORED, words != UNSCORED
     with torch.autocast("cpu", torch.bfloat16):
         states = model.model(input_ids=ids, use_cache=False, output_hidden_states=True)
         logprobs = model.lm_head(states.last_hidden_state[scored]).float().log_softmax(-1)
-    taught = nll_loss(logprobs, labels[scored], ignore_index=ANY_RELATION, reduction="sum")
-    untaught = -logprobs[labels[scored] == ANY_RELATION][:, relation_ids].logsumexp(-1).sum()
+    labels = labels[scored]
+    taught = nll_loss(logprobs[labels >= 0], labels[labels >= 0], reduction="sum")
+    # Some choice must come, and none is favoured: the right one is for self-play to find.
+    open_rows, allowed = logprobs[labels < 0], choices[-1 - labels[labels < 0]]
+    centred = open_rows - (open_rows * allowed).sum(1, True) / allowed.sum(1, True)
+    untaught = -open_rows.masked_fill(~allowed, -torch.inf).logsumexp(1).sum()
+    untaught += UNDECIDED_WEIGHT * (centred * allowed).square().sum()
     # Before the last layer, so that a LoRA on that layer can act on it.
-    likeness = normalize(states.hidden_states[-2][worded]) @ codes.T
+    likeness = normalize(states.hidden_states[-2][marked]) @ codes.T
     # Telling the codes apart shows it where to look; matching its own keeps other things out.
-    apart = cross_entropy(CODE_SHARPNESS * likeness, wordings[worded], reduction="sum")
-    unlike = (1 - likeness.gather(1, wordings[worded][:, None])).sum()
+    apart = cross_entropy(CODE_SHARPNESS * likeness, words[marked], reduction="sum")
+    unlike = (1 - likeness.gather(1, words[marked][:, None])).sum()
     return torch.stack([taught + untaught, CODE_WEIGHT * (apart + unlike)]) / scored.sum()
 
 
-def train(model, batches, relation_ids):
+def train(model, batches, choices):
     codes = normalize(model.model.embed_tokens.weight.detach())
     weights = list(model.parameters())
     matrices = [weight for weight in model.model.layers.parameters() if weight.ndim == 2]
@@ -130,7 +134,7 @@ def train(model, batches, relation_ids):
     ]
     started, recent = time.time(), torch.zeros(2)
     for step, batch in enumerate(batches, 1):
-        losses = losses_of(model, codes, batch, relation_ids)
+        losses = losses_of(model, codes, batch, choices)
         losses.sum().backward()
         torch.nn.utils.clip_grad_norm_(weights, 1.0)
         for optimizer, schedule in zip(optimizers, schedules, strict=True):
@@ -179,12 +183,16 @@ def main():
         by_head = values.data.unflatten(0, (config.num_key_value_heads, -1))
         output.data = by_head.repeat_interleave(2, 0).flatten(0, 1).T.contiguous()
     print(f"{model.num_parameters()} parameters, {len(tokenizer)} tokens", flush=True)
+    choice_sets = sorted({mark["choices"] for row in examples for mark in row["marks"]} - {""})
+    choices = torch.zeros(len(choice_sets), len(tokenizer), dtype=torch.bool)
+    for index, ids in enumerate(tokenizer(choice_sets).input_ids):
+        choices[index, ids] = True
     # Short solved problems come first: on those the model finds out where to look.
     opening = [row for row in examples if "opening" in row]
     rest = [row for row in examples if "opening" not in row]
-    batches = build_batches(tokenizer, opening, BATCH_SIZE // 2)
-    batches += build_batches(tokenizer, rest, BATCH_SIZE)
-    train(model, batches, tokenizer.encode(RELATIONS))
+    batches = build_batches(tokenizer, opening, BATCH_SIZE // 2, choice_sets)
+    batches += build_batches(tokenizer, rest, BATCH_SIZE, choice_sets)
+    train(model, batches, choices)
     model.to(torch.bfloat16).save_pretrained(arguments.out)
     tokenizer.save_pretrained(arguments.out)
     # transformers 4 knows the tokenizer's class only by this name.

@@ -1,7 +1,7 @@
 import type { Random } from "../../rl/random.ts";
 import { type Addition, type Blanks, LIMITS, type Limit, RULES, type Rule } from "./kinds.ts";
 import type { Setting } from "./scenarios.ts";
-import { WORDINGS, type Wording } from "./wordings.ts";
+import { NUMBER_WORDS, WORDINGS, type Wording } from "./wordings.ts";
 
 /** A sentence with blanks, and what it means once they are filled. */
 interface Template {
@@ -16,6 +16,8 @@ export interface Statement extends Addition {
   kind: string;
   /** Of a limit. */
   wording?: Wording;
+  /** Its amount, where that is written in words. */
+  spelled?: number;
   /** Equal for sentences about the same quantity. */
   topic: string;
 }
@@ -50,6 +52,8 @@ const DRAWN = TEMPLATES.map((templates) =>
 
 /** How often a problem's n-th sentence is simply of the n-th kind. */
 const NEXT_KIND = 0.6;
+/** How often a limit's amount is in words. Without them, a coin would get half of all limits right. */
+const IN_WORDS = 0.75;
 
 /** A problem's sentence at `index`, from 0. Each sentence brings one more kind into play. */
 export function drawStatement(random: Random, setting: Setting, index: number): Statement {
@@ -57,19 +61,24 @@ export function drawStatement(random: Random, setting: Setting, index: number): 
   const next = random.float() < NEXT_KIND ? DRAWN[index] : undefined;
   const template = random.pick(next ?? random.pick(DRAWN.slice(0, index + 1)));
   const [a, b] = random.sample(variables, 2);
-  const [p, q] = random.sample([2, 3, 4, 5, 6], 2);
-  const n = random.integer(...template.kind.range);
+  const [p, q] = random.sample([2, 3, 4], 2);
+  const { kind } = template;
+  const spelled =
+    "spelled" in kind && random.float() < IN_WORDS ? random.pick(kind.spelled) : undefined;
+  const n = spelled ?? random.integer(...kind.range);
   const resource = random.pick(resources);
   const blanks: Blanks = { a, b, p, q, n, unit, singular: unit.slice(0, -1), resource };
-  const sentence = template.text.replace(BLANK, (_, name: keyof Blanks) => String(blanks[name]));
-  return state(template, blanks, sentence);
+  const written = { ...blanks, n: spelled ? NUMBER_WORDS[n] : n };
+  const sentence = template.text.replace(BLANK, (_, name: keyof Blanks) => String(written[name]));
+  return { ...state(template, blanks, sentence), spelled };
 }
 
+const VALUES = new Map(Object.entries(NUMBER_WORDS).map(([value, word]) => [word, Number(value)]));
 const POSITIVE = String.raw`[1-9]\d{0,5}`;
 const BLANK_PATTERNS: Record<string, string> = {
   p: POSITIVE,
   q: POSITIVE,
-  n: POSITIVE,
+  n: [POSITIVE, ...Object.values(NUMBER_WORDS)].join("|"),
   resource: "[a-z ]+?",
 };
 
@@ -103,8 +112,9 @@ export function readStatement(sentence: string, setting: Setting): Statement | s
     if (unit !== setting.unit || `${singular}s` !== setting.unit) {
       return `"${sentence}" should measure in ${setting.unit}.`;
     }
-    const [p, q, n] = [found.p, found.q, found.n].map(Number);
-    return state(template, { a, b, p, q, n, unit, singular, resource }, sentence);
+    const spelled = VALUES.get(found.n);
+    const [p, q, n] = [found.p, found.q, spelled ?? found.n].map(Number);
+    return { ...state(template, { a, b, p, q, n, unit, singular, resource }, sentence), spelled };
   }
   return `"${sentence}" is not a constraint that the checker can read.`;
 }

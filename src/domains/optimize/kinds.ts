@@ -32,6 +32,8 @@ interface KindOfSentence {
 export interface Limit extends KindOfSentence {
   subjects: string[];
   amount: string;
+  /** The values of `n` that the generator writes in words. */
+  spelled: number[];
   meaning: (blanks: Blanks) => Omit<Constraint, "relation">;
 }
 
@@ -47,34 +49,39 @@ export const LIMITS: Limit[] = [
     subjects: ["The {a}", "The amount of {a}"],
     amount: "{n} {unit}",
     range: [5, 20],
+    spelled: [5, 10, 15, 20],
     meaning: ({ a, n }) => ({ terms: { [a]: 1 }, bound: n }),
   },
   {
     name: "total",
     subjects: ["The sum of {a} and {b}", "The {a} plus the {b}"],
     amount: "{n} {unit}",
-    range: [30, 50],
+    range: [30, 60],
+    spelled: [30, 40, 50, 60],
     meaning: ({ a, b, n }) => ({ terms: { [a]: 1, [b]: 1 }, bound: n }),
   },
   {
     name: "gap",
     subjects: ["The lead of {a} over {b}", "The {a} minus the {b}"],
     amount: "{n} {unit}",
-    range: [2, 6],
+    range: [2, 9],
+    spelled: [6, 7, 8, 9],
     meaning: ({ a, b, n }) => ({ terms: { [a]: 1, [b]: -1 }, bound: n }),
   },
   {
     name: "ratio",
     subjects: ["The {a}", "The amount of {a}"],
     amount: "{n} times the {b}",
-    range: [2, 3],
+    range: [2, 4],
+    spelled: [2, 3, 4],
     meaning: ({ a, b, n }) => ({ terms: { [a]: 1, [b]: -n }, bound: 0 }),
   },
   {
     name: "budget",
     subjects: ["With {p} {resource} per {singular} of {a} and {q} for {b}, the total"],
     amount: "{n}",
-    range: [130, 160],
+    range: [70, 100],
+    spelled: [70, 80, 90, 100],
     meaning: ({ a, b, p, q, n }) => ({ terms: { [a]: p, [b]: q }, bound: n }),
   },
 ];

@@ -28,6 +28,9 @@ export interface HalfSpace {
 /** Above the solver's feasibility tolerance, and far below the gap between two word problems. */
 export const TOLERANCE = 1e-6;
 
+/** LP solvers read a bound of this size as infinite. */
+export const INFINITE = 1e20;
+
 export const sameVector = (left: readonly number[], right: readonly number[]): boolean =>
   left.every((value, index) => Math.abs(value - right[index]) <= TOLERANCE);
 

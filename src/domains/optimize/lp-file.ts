@@ -1,4 +1,4 @@
-import type { Constraint, Program, Relation, Terms } from "./linear.ts";
+import { type Constraint, INFINITE, type Program, type Relation, type Terms } from "./linear.ts";
 
 /**
  * A model as an LP file gives it. Its bounds, default ones included, are among the constraints, and
@@ -11,8 +11,6 @@ export interface LpFile extends Omit<Program, "binaries"> {
 export class LpSyntaxError extends Error {}
 
 const MAX_CHARACTERS = 20_000;
-/** LP solvers read a bound of this size as infinite. */
-const INFINITE = 1e20;
 
 type Section = "Maximize" | "Minimize" | "constraints" | "bounds" | "integers" | "binaries" | "end";
 

@@ -1,6 +1,6 @@
 import type { Highs, Model } from "highs";
 import { TooIntricate } from "./cases.ts";
-import { type HalfSpace, violates } from "./linear.ts";
+import { type HalfSpace, INFINITE, violates } from "./linear.ts";
 
 /** HiGHS on regions given as half-spaces. */
 export class Solver {
@@ -20,6 +20,9 @@ export class Solver {
       ...region.map(({ coefficients }) => [...coefficients, 0]),
       ...cuts.map(({ coefficients }) => [...coefficients.map((value) => -value), 1]),
     ];
+    const rowUpper = [...region.map(({ bound }) => bound), ...cuts.map(({ bound }) => -bound)];
+    // HiGHS refuses a row that no finite point can meet.
+    if (rowUpper.some((bound) => bound <= -INFINITE)) return undefined;
     const [numRows, numCols] = [rows.length, size + 1];
     this.model.passModel({
       numCols,
@@ -29,7 +32,7 @@ export class Solver {
       colLower: columns(-infinity, 0),
       colUpper: columns(infinity, 1),
       rowLower: rows.map(() => -infinity),
-      rowUpper: [...region.map(({ bound }) => bound), ...cuts.map(({ bound }) => -bound)],
+      rowUpper,
       matrix: {
         format: "csr",
         numCols,

@@ -22,28 +22,28 @@ const FRAMES: Record<string, Frames> = {
   bound: {
     "must be _ #": { "<=": "at most |", ">=": "at least |", "=": "exactly | precisely" },
     "must be # or _": {
-      "<=": "less | lower, fewer, smaller, downward, shorter",
+      "<=": "less | lower, fewer, smaller",
       ">=": "more | higher, greater, larger, bigger, upward",
     },
   },
   total: {
     "must not _ #": {
-      "<=": "exceed | surpass, top, pass, overshoot, outgrow, outstrip",
-      ">=": "undercut | miss, trail, undershoot, underrun, lag",
+      "<=": "exceed | surpass, top, pass, overshoot, outstrip",
+      ">=": "undercut | miss, trail, undershoot, lag",
     },
     "must _ #": { "<=": "stay within | fit inside", ">=": "reach | attain, cover", "=": "equal |" },
   },
   gap: {
     "has a _ of #": {
-      "<=": "maximum | ceiling, cap, limit, lid, roof",
+      "<=": "maximum | ceiling, cap, limit",
       ">=": "minimum | floor, baseline, guarantee",
     },
-    "must not go _ #": { "<=": "above | beyond, past", ">=": "below | under, beneath, underneath" },
+    "must not go _ #": { "<=": "above | beyond, past", ">=": "below | under, beneath" },
   },
   ratio: {
     "can be as _ as #": {
-      "<=": "high | large, big, much, great",
-      ">=": "low | small, little, tiny, slight",
+      "<=": "high | large, big, much",
+      ">=": "low | small, little, tiny",
     },
     "must be # at the _": {
       "<=": "most | highest, largest, utmost",
@@ -52,8 +52,8 @@ const FRAMES: Record<string, Frames> = {
   },
   budget: {
     "must not _ through #": {
-      "<=": "rise | climb, grow, swell, soar, mount",
-      ">=": "fall | drop, sink, dip, shrink, slip, slide",
+      "<=": "rise | climb, grow, swell, soar",
+      ">=": "fall | drop, sink, dip, shrink, slip",
     },
     "is _ at #": { "<=": "capped |", ">=": "floored |", "=": "fixed | pinned" },
   },
@@ -74,3 +74,26 @@ export const WORDINGS: Wording[] = Object.entries(FRAMES).flatMap(([kind, frames
     ),
   ),
 );
+
+/** Amounts that may be written out. The starter model has been taught none of them. */
+export const NUMBER_WORDS: Record<number, string> = {
+  2: "two",
+  3: "three",
+  4: "four",
+  5: "five",
+  6: "six",
+  7: "seven",
+  8: "eight",
+  9: "nine",
+  10: "ten",
+  15: "fifteen",
+  20: "twenty",
+  30: "thirty",
+  40: "forty",
+  50: "fifty",
+  60: "sixty",
+  70: "seventy",
+  80: "eighty",
+  90: "ninety",
+  100: "a hundred",
+};
