@@ -61,7 +61,8 @@ export function drawCurves(byPreset: Map<string, FinishedRun[]>, abscissa: Absci
   );
   const size = `width="${width * Math.min(COLUMNS, panels.length)}" height="${height * Math.ceil(panels.length / COLUMNS)}"`;
   return [
-    `<svg xmlns="http://www.w3.org/2000/svg" ${size}><style>${STYLE}</style>`,
+    `<svg xmlns="http://www.w3.org/2000/svg" ${size}>`,
+    `<title>Held-out accuracy of each preset</title><style>${STYLE}</style>`,
     `<rect ${size} fill="#fff"/>`,
     ...panels,
     "</svg>\n",
