@@ -50,7 +50,8 @@ async function planFor({ out, presets, seeds, set, ...flags }: SweepOptions): Pr
   if ("model" in choices) choices.model = resolveModel(String(choices.model));
   if (earlier && presets === undefined && seeds === undefined)
     return extendPlan(earlier, choices, [], []);
-  const had = <Key extends keyof Job>(key: Key) => earlier?.runs.map((job) => job[key]);
+  const had = <Key extends keyof Job>(key: Key) =>
+    earlier && [...new Set(earlier.runs.map((job) => job[key]))];
   return extendPlan(
     earlier,
     choices,

@@ -27,6 +27,8 @@ export interface MetricsRow extends Metrics {
   tokens: number;
 }
 
+export const isEvaluated = (row: MetricsRow): boolean => "eval/accuracy" in row;
+
 export interface StepRecord {
   row: MetricsRow;
   groups: Group[];

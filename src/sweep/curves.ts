@@ -1,4 +1,5 @@
 import { mean } from "../rl/statistics.ts";
+import { isEvaluated } from "../run/records.ts";
 import type { FinishedRun } from "./summary.ts";
 
 export type Abscissa = "step" | "tokens";
@@ -12,7 +13,7 @@ const STYLE = `text{font:11px sans-serif;fill:#444}.title{font-weight:bold;fill:
 
 /** Held-out accuracy at `x`, on the straight line between two evaluations. */
 function accuracyAt({ rows }: FinishedRun, abscissa: Abscissa, x: number): number {
-  const measured = rows.filter((row) => "eval/accuracy" in row);
+  const measured = rows.filter(isEvaluated);
   const after = measured.find((row) => row[abscissa] >= x) ?? measured[measured.length - 1];
   const before = measured.findLast((row) => row[abscissa] <= x) ?? after;
   const along = (x - before[abscissa]) / (after[abscissa] - before[abscissa] || 1);

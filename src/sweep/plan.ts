@@ -1,5 +1,4 @@
 import { z } from "zod";
-import type { Preset } from "../methods/presets.ts";
 import { resolveSettings, type Settings } from "../run/settings.ts";
 
 /** The version of `sweep.json` and `report.json`. docs/formats.md describes them. */
@@ -53,7 +52,7 @@ export const settingsOf = ({ choices }: SweepPlan, job: Job): Settings =>
 export function extendPlan(
   earlier: SweepPlan | undefined,
   choices: SweepPlan["choices"],
-  presets: (Preset | string)[],
+  presets: string[],
   seeds: number[],
 ): SweepPlan {
   for (const name of ["preset", "seed"]) {

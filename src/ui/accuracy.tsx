@@ -1,10 +1,10 @@
 import { interval } from "../rl/statistics.ts";
 import { LEVEL_PREFIX } from "../run/evaluation.ts";
 import { percent } from "../run/format.ts";
-import type { MetricsRow } from "../run/records.ts";
+import { isEvaluated, type MetricsRow } from "../run/records.ts";
 import type { ViewProps } from "./app.tsx";
 import { Chart, type Colour } from "./chart.tsx";
-import { isEvaluated, type Selection } from "./selection.ts";
+import type { Selection } from "./selection.ts";
 
 const intervalOf = (row: MetricsRow) => interval(row["eval/accuracy"], row["eval/count"]);
 

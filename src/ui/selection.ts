@@ -1,11 +1,9 @@
 import { batch, computed, effect, signal } from "@preact/signals";
 import type { Group } from "../methods/method.ts";
-import type { MetricsRow } from "../run/records.ts";
+import { isEvaluated } from "../run/records.ts";
 import type { Session } from "./session.ts";
 
 export type View = "attempts" | "proposals" | "evaluation";
-
-export const isEvaluated = (row: MetricsRow): boolean => "eval/accuracy" in row;
 
 /** The step that all three views show, and its rollouts. */
 export class Selection {
