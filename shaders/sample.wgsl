@@ -4,8 +4,10 @@
 {% include "lib/softmax" %}
 {% include "lib/sequences" %}
 
-struct Draw { token: u32, logProbability: f32 }
+// `slot` holds the keys and values of the token before.
+struct Draw { token: u32, logProbability: f32, slot: u32 }
 
+var<uniform> batch: Batch;
 var<uniform> settings: Settings;
 var<storage, read> logits: array<vec4f>;
 var<storage, read_write> sequences: array<Sequence>;
@@ -59,7 +61,7 @@ fn scramble(value: u32) -> u32 {
     {% endfor %}
   }
 
-  draws[sequence.drawn % {{ window }}u * settings.sequences + row] = Draw(token, logProbability(sequence.row, token, peak, mass));
+  draws[sequence.drawn % {{ window }}u * settings.sequences + row] = Draw(token, logProbability(sequence.row, token, peak, mass), batch.first + sequence.row);
   let live = sequence.drawn + 1u < settings.maxTokens{% for end in endTokens %} && token != {{ end }}u{% endfor %};
   sequences[row] = Sequence(sequence.row, token, sequence.position + 1u, sequence.drawn + 1u, u32(live), sequence.seed);
 }

@@ -1,5 +1,6 @@
 import { Command, InvalidArgumentError, Option } from "commander";
 import { description, version } from "../../package.json";
+import { ENDPOINT_DEFAULTS } from "../chat/endpoint.ts";
 import { DOMAIN_NAMES, FILE_TASKS, FORMAT_NAMES } from "../domains/names.ts";
 import { PRESETS } from "../methods/presets.ts";
 import { messageOf } from "../run/format.ts";
@@ -9,7 +10,7 @@ import { dryRunCommand } from "./dry-run.ts";
 import { estimateCommand, evaluateCommand, scoreCommand } from "./measure.ts";
 import { gradeCommand, inspectCommand } from "./problem-files.ts";
 import { exportCommand, importCommand, tryCommand } from "./run-files.ts";
-import { printable } from "./session.ts";
+import { chatEndpoint, printable } from "./session.ts";
 import { skillsCommand } from "./skills.ts";
 import { sweep } from "./sweep.ts";
 import { train } from "./train.ts";
@@ -53,7 +54,30 @@ const OPTIONS = {
 const MODEL = ["model", "domain", "weights", "adapter", "set"] as const;
 const RUN = [...MODEL, "data", "dataUse", "dataFormat", "task"] as const;
 
-const program = new Command("stretchlab").description(description).version(version);
+const program = new Command("stretchlab")
+  .description(description)
+  .version(version)
+  .addOption(
+    new Option(
+      "--endpoint <url>",
+      "an OpenAI-compatible server; its key is STRETCHLAB_API_KEY",
+    ).env("STRETCHLAB_ENDPOINT"),
+  )
+  .option(
+    "--endpoint-jobs <n>",
+    `its requests at a time (default: ${ENDPOINT_DEFAULTS.jobs})`,
+    Number,
+  )
+  .option(
+    "--endpoint-seconds <n>",
+    `the time limit of each (default: ${ENDPOINT_DEFAULTS.seconds})`,
+    Number,
+  )
+  .configureHelp({ showGlobalOptions: true })
+  .hook("preAction", (given) => {
+    const { endpoint: url, endpointJobs: jobs, endpointSeconds: seconds } = given.opts();
+    Object.assign(chatEndpoint, { url, jobs, seconds });
+  });
 
 const command = (name: string, summary: string, options: readonly (keyof typeof OPTIONS)[] = []) =>
   options.reduce(

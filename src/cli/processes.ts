@@ -35,6 +35,10 @@ export function notify(notice: Notice): void {
 
 /** Workers are processes, not threads, because the choice of Vulkan driver is made at start. */
 export function spawnWorker(name: string, env: NodeJS.ProcessEnv): WorkerHandle {
+  if (name === "chat")
+    throw new Error(
+      "web-llm runs only in the page. Serve the model at an endpoint, and set provider to endpoint.",
+    );
   const child = fork(new URL(`../../workers/${name}.node.ts`, import.meta.url), {
     env,
     execArgv: process.execArgv,

@@ -1,3 +1,4 @@
+import type { ChatEndpoint } from "../chat/endpoint.ts";
 import type { EngineInfo } from "../model/engine.ts";
 import { formatParameters, percent } from "../run/format.ts";
 import type { Trouble } from "../run/health.ts";
@@ -11,6 +12,9 @@ const PROGRESS_EVERY_MS = 2000;
 
 /** Finding it takes a process or three, so a sweep does that once. */
 let environment: Promise<NodeJS.ProcessEnv> | undefined;
+
+/** The address and its limits come from the command line. */
+export const chatEndpoint: ChatEndpoint = { key: process.env.STRETCHLAB_API_KEY };
 
 /** Text from files and models must not drive the terminal. */
 export const printable = (text: string): string => text.replace(/[^\P{Cc}\n\t]/gu, "\ufffd");
@@ -39,6 +43,7 @@ export async function withWorkers<Result>(
   const workers = new Workers({
     spawn: (name) => spawnWorker(name, env),
     access: () => access,
+    chatEndpoint: () => chatEndpoint,
     onNote: printNote,
     onProgress({ activity, share }) {
       quietUntil ??= performance.now() + PROGRESS_EVERY_MS;

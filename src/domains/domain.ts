@@ -1,4 +1,5 @@
 import type { Random } from "../rl/random.ts";
+import type { Dialogue } from "./dialogue.ts";
 import type { FormatName } from "./names.ts";
 import type { Question } from "./sets/format.ts";
 import type { Skill } from "./skill.ts";
@@ -32,6 +33,8 @@ export interface Problem<Data = unknown> {
   format?: FormatName;
   /** Why it is invalid, in a method that poses problems unverified. No answer to it is right. */
   flaw?: string;
+  /** It is held out, and of a kind that training never meets. */
+  unseen?: boolean;
   data: Data;
 }
 
@@ -55,6 +58,10 @@ export interface Verdict {
   malformed?: boolean;
   /** Where an answer is a grid. */
   cells?: { right: number; of: number };
+  /** Of a bargain. It has a price if there was a deal, and all the turns if it failed. */
+  outcome?: { asking: number; ceiling: number; turns: number; price?: number };
+  /** It is as right as code can tell, and a judge must rule on this result of it. */
+  toJudge?: string;
 }
 
 export interface Axis {
@@ -73,6 +80,8 @@ export interface DomainInfo {
   closedTask?: string;
   /** The library that Skill Self-Play starts with. */
   skills?: Skill[];
+  /** The most turns that the Learner takes, where problems are dialogues. */
+  turns?: number;
 }
 
 /** A kind of task. It runs in the verifier worker, so its functions may block. */
@@ -88,6 +97,10 @@ export interface Domain<ContextData = unknown, ProblemData = unknown> extends Do
   validate(context: Context<ContextData>, proposal: string): Validation<ProblemData>;
   grade(problem: Problem<ProblemData>, answer: string): Verdict;
 
+  /** With `turns`. */
+  dialogue?: Dialogue<ProblemData>;
+  /** Of a kind that only this split has. Every other held-out problem is built on one. */
+  unseenContext?(random: Random, split: string): Context<ContextData>;
   /** The same proposal posed as this task, with its examples drawn anew. */
   recast?(random: Random, problem: Problem<ProblemData>, task: string): Problem<ProblemData>;
   /** A generated problem cut down to a lower level, along the named axis. */

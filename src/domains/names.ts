@@ -1,4 +1,4 @@
-export const DOMAIN_NAMES = ["optimize", "code", "tools", "logic"] as const;
+export const DOMAIN_NAMES = ["optimize", "bargain", "code", "tools", "logic"] as const;
 export type DomainName = (typeof DOMAIN_NAMES)[number];
 
 export const isBuiltIn = (domain: string): domain is DomainName =>
@@ -12,6 +12,7 @@ export const FORMAT_NAMES = [
   "nl4opt",
   "mamo",
   "complexor",
+  "craigslistbargain",
   "cruxeval",
   "humaneval",
   "mbpp",

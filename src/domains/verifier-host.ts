@@ -7,7 +7,7 @@ import { codeOfModule, nameOfDomain } from "./modules.ts";
 import { type DATA_USES, type DomainName, isBuiltIn } from "./names.ts";
 import { loadSolver } from "./optimize/solver.ts";
 import { gradeAnswers } from "./sets/answers.ts";
-import { checkGradable, type ProblemSet, readProblemSet } from "./sets/problem-set.ts";
+import { checkUsable, type ProblemSet, readProblemSet } from "./sets/problem-set.ts";
 import { loadUserDomain, type Running } from "./user-domain.ts";
 import { DomainVerifier, type Verifier } from "./verifier.ts";
 
@@ -17,6 +17,7 @@ export const DOMAINS: Record<DomainName, () => Promise<Domain>> = {
     const [solver, { Optimize }] = await Promise.all([loadSolver(), import("./optimize/index.ts")]);
     return new Optimize(solver);
   },
+  bargain: async () => new (await import("./bargain/index.ts")).Bargain(),
   async code() {
     const [python, { Code }] = await Promise.all([loadSandbox(), import("./code/index.ts")]);
     return new Code(python);
@@ -29,6 +30,7 @@ interface DomainRequest {
   domain: string;
   domainSeconds: number;
   dataUse: (typeof DATA_USES)[number];
+  freeText?: boolean;
 }
 
 /** What differs between a web worker and a Node process. */
@@ -48,7 +50,12 @@ export class VerifierHost {
 
   /** Sets `verifier` to a fresh one, with nothing held out yet. */
   async open(request: DomainRequest, problems?: ProblemSet): Promise<void> {
-    if (problems && request.dataUse !== "contexts") checkGradable(problems);
+    if (problems && request.freeText) {
+      const { FreeTextVerifier } = await import("./optimize/free-text.ts");
+      this.verifier = new FreeTextVerifier(await this.load(request), await loadSolver(), problems);
+      return;
+    }
+    if (problems && request.dataUse !== "contexts") checkUsable(problems, request.domain);
     const files = {
       "held-out": { heldOut: problems },
       "real-set": { real: problems },
@@ -69,7 +76,7 @@ export class VerifierHost {
       : await loadUserDomain(nameOfDomain(id), await codeOfModule(id, openCache), (what) =>
           post({ running: what === null ? null : { what, seconds } }),
         );
-    return problems && dataUse === "contexts"
+    return problems && dataUse === "contexts" && !request.freeText
       ? onFileContexts(domain, problems, (note) => post({ note }))
       : domain;
   }

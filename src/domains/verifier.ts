@@ -1,4 +1,5 @@
 import { Random, type SeedPath } from "../rl/random.ts";
+import type { Exchange, Reply, Talk } from "./dialogue.ts";
 import type { Context, Domain, DomainInfo, Problem, Validation, Verdict } from "./domain.ts";
 import { hardLevels } from "./levels.ts";
 import type { FormatName } from "./names.ts";
@@ -33,6 +34,10 @@ export interface Verifier {
   validate(context: Context, proposals: string[]): Promise<Validation[]>;
   /** For each problem, a verdict on each of its answers. */
   grade(problems: Problem[], answers: string[][]): Promise<Verdict[][]>;
+  /** Where problems are dialogues: the partner's reply in each. */
+  respond(talks: Talk[]): Promise<Reply[]>;
+  /** For each problem, a verdict on each of its dialogues. */
+  judge(problems: Problem[], dialogues: Exchange[][][]): Promise<Verdict[][]>;
   /** Equal for answers that say the same. It knows nothing of what is right. */
   canonical(answers: string[][]): Promise<(string | undefined)[][]>;
   /** Whether each problem's answer runs to a result. Nothing, where answers are not programs. */
@@ -75,8 +80,8 @@ export class DomainVerifier implements Verifier {
   ) {}
 
   async info(): Promise<DomainInfo> {
-    const { name, axes, tasks, closedTask, skills } = this.domain;
-    return { name, axes, tasks, closedTask, skills };
+    const { name, axes, tasks, closedTask, skills, turns } = this.domain;
+    return { name, axes, tasks, closedTask, skills, turns };
   }
 
   async holdOut(split: string, count: number): Promise<Problem[]> {
@@ -85,7 +90,11 @@ export class DomainVerifier implements Verifier {
       problemsIn(this.files.heldOut) ??
       Array.from({ length: count }, (_, index) => {
         const level = min + (index % (max - min + 1));
-        return this.draw(new Random("held-out", split, index), level, () => true).problem;
+        const random = new Random("held-out", split, index);
+        const unseen =
+          index % 2 === 0 && this.domain.unseenContext?.bind(this.domain, random, split);
+        const { problem } = this.draw(random, level, () => true, undefined, unseen || undefined);
+        return unseen ? { ...problem, unseen: true } : problem;
       });
     await this.exclude(problems);
     return problems.slice(0, count);
@@ -164,6 +173,16 @@ export class DomainVerifier implements Verifier {
     });
   }
 
+  async respond(talks: Talk[]): Promise<Reply[]> {
+    return talks.map((talk) => this.dialogue.respond(talk));
+  }
+
+  async judge(problems: Problem[], dialogues: Exchange[][][]): Promise<Verdict[][]> {
+    return problems.map((problem, index) =>
+      dialogues[index].map((exchanges) => this.dialogue.judge(problem, exchanges)),
+    );
+  }
+
   async canonical(answers: string[][]): Promise<(string | undefined)[][]> {
     const { domain } = this;
     const spaced = (answer: string) => answer.trim().replace(/\s+/g, " ") || undefined;
@@ -187,6 +206,12 @@ export class DomainVerifier implements Verifier {
     return this.domain.readProblem?.(text) ?? { valid: false, reason };
   }
 
+  private get dialogue() {
+    const { dialogue, name } = this.domain;
+    if (!dialogue) throw new Error(`The problems of ${name} are not dialogues.`);
+    return dialogue;
+  }
+
   private async loadGraders(problems: Problem[]): Promise<void> {
     for (const { format } of problems) {
       if (format) this.graders[format] ??= await FORMATS[format].loadGrader();
@@ -207,6 +232,7 @@ export class DomainVerifier implements Verifier {
     level: number,
     accepts: (problem: Problem) => boolean,
     task?: string,
+    drawContext = () => this.domain.context(random, task),
   ): Example {
     for (let draw = 0; draw < MAX_DRAWS; draw++) {
       const difficulty = Object.fromEntries(
@@ -215,7 +241,7 @@ export class DomainVerifier implements Verifier {
           axis === 0 ? level : random.integer(min, max),
         ]),
       );
-      const context = this.domain.context(random, task);
+      const context = drawContext();
       const problem = this.domain.generate(random, context, difficulty);
       if (problem && accepts(problem)) return { context, problem };
     }

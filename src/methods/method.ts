@@ -1,3 +1,4 @@
+import type { Chat } from "../chat/chat.ts";
 import type { Problem, Verdict } from "../domains/domain.ts";
 import type { Verifier } from "../domains/verifier.ts";
 import type { OptimizerSettings, Sequence } from "../model/engine.ts";
@@ -15,7 +16,12 @@ export interface Attempt extends Verdict {
   text: string;
   /** Absent where the attempt is not trained on. */
   advantage?: number;
+  /** Where only the reply at this `turn` is trained on: the share of its continuations that succeed. */
+  value?: number;
+  turn?: number;
 }
+
+export const rewardOf = ({ value, correct }: Attempt): number => value ?? Number(correct);
 
 export interface Proposal {
   text: string;
@@ -124,6 +130,7 @@ export interface StepContext<Settings> {
   players: Players;
   verifier: Verifier;
   similarity: Similarity;
+  chat: Chat;
   /** Without the goalposts. Empty for a method that does not train on it. */
   realSet: Problem[];
   state: MethodState;

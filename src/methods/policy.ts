@@ -1,3 +1,4 @@
+import type { Exchange } from "../domains/dialogue.ts";
 import type {
   Completion,
   Distribution,
@@ -10,15 +11,14 @@ import { groupAdvantages } from "../rl/advantages.ts";
 import { mean, share, standardDeviation, sum } from "../rl/statistics.ts";
 import type { Metrics } from "./method.ts";
 
-export interface Rollout extends Completion {
-  prompt: number[];
-}
+export type Rollout = Completion & Omit<Sequence, "completion">;
 
 export type Sampling = Omit<SampleRequest, "adapter" | "prompts">;
 
-export const sequenceOf = ({ prompt, tokens }: Rollout): Sequence => ({
+export const sequenceOf = ({ prompt, tokens, heard }: Rollout): Sequence => ({
   prompt,
   completion: tokens,
+  ...(heard && { heard }),
 });
 
 /** An adapter as a method uses it: it answers prompts, and learns from rewards or from examples. */
@@ -26,13 +26,16 @@ export class Policy {
   sampledTokens = 0;
 
   constructor(
-    private readonly engine: Engine,
+    protected readonly engine: Engine,
     private readonly adapter: string | null,
   ) {}
 
   /** A group of rollouts for each user message. It is empty where the message leaves no room. */
   async sample(messages: string[], sampling: Sampling): Promise<Rollout[][]> {
-    const prompts = await this.encode(messages);
+    return this.complete(await this.encode(messages), sampling);
+  }
+
+  async complete(prompts: number[][], sampling: Sampling): Promise<Rollout[][]> {
     const { contextLength } = await this.engine.info();
     const fitting = prompts.filter(({ length }) => length + sampling.maxTokens <= contextLength);
     const groups = await this.engine.sample({
@@ -51,6 +54,22 @@ export class Policy {
     const prompts = await this.encode(examples.map(({ message }) => message));
     const replies = await this.engine.encodeReplies(examples.map(({ reply }) => reply));
     return prompts.map((prompt, index) => ({ prompt, completion: replies[index] }));
+  }
+
+  /** A whole dialogue, of which only the assistant's turns are the completion. */
+  async encodeDialogue(message: string, exchanges: Exchange[]): Promise<Sequence> {
+    const [prompt] = await this.encode([message]);
+    const turns = await this.engine.encodeReplies(exchanges.map(({ said }) => said));
+    const replies = await this.encodeFollowUps(exchanges.slice(0, -1).map(({ reply }) => reply));
+    const heard = replies.map((tokens, turn) => ({
+      at: turns.slice(0, turn + 1).flat().length,
+      tokens,
+    }));
+    return { prompt, completion: turns.flat(), heard };
+  }
+
+  encodeFollowUps(texts: string[]): Promise<number[][]> {
+    return this.engine.encodeFollowUps(texts);
   }
 
   /**
@@ -117,9 +136,10 @@ export class Policy {
   /** One update on the mean cross-entropy of the completions' tokens, which it returns. */
   async imitate(examples: Sequence[], optimizer: OptimizerSettings): Promise<number> {
     const tokenCount = sum(examples.map(({ completion }) => completion.length));
-    const sequences = examples.map(({ prompt, completion }) => ({
+    const sequences = examples.map(({ prompt, completion, heard }) => ({
       prompt,
       completion,
+      heard,
       weights: completion.map(() => 1 / tokenCount),
     }));
     const adapter = this.trainable();

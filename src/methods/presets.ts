@@ -17,6 +17,7 @@ export const PRESETS = {
   "stretch/separate-loras": { scaffolder: "separate" },
   "stretch/frozen-scaffolder": { scaffolder: "frozen", warmupSteps: 100 },
   "stretch/untrained-scaffolder": { scaffolder: "untrained" },
+  "stretch/external-scaffolder": { scaffolder: "external" },
   "stretch/binary-reward": { binaryReward: true },
   "stretch/target-0.2": { target: 0.2 },
   "stretch/target-0.8": { target: 0.8 },

@@ -12,10 +12,11 @@ export const methodSettings = z.strictObject({
   steps: whole(0, 1_000_000).default(60),
   tokens: whole(0, Number.MAX_SAFE_INTEGER).default(0),
   problemSource: z.enum(["scaffolder", "easy", "hard", "uniform"]).default("scaffolder"),
-  scaffolder: z.enum(["shared", "separate", "frozen", "untrained"]).default("shared"),
+  scaffolder: z.enum(["shared", "separate", "frozen", "untrained", "external"]).default("shared"),
   reuseProbes: z.boolean().default(true),
   problems: whole(2, 256).default(8),
   attempts: whole(2, 128).default(8),
+  continuations: whole(0, 64).default(0),
   target: z.number().gt(0).lt(1).default(0.5),
   steering: z.number().min(0).max(1000).default(0.3),
   proposalWeight: z.number().min(0).max(1000).default(0.03),
@@ -46,6 +47,7 @@ export const methodSettings = z.strictObject({
   maxSimilarity: z.number().min(0).max(1).default(0.995),
   exploration: z.number().min(0).max(1).default(0.5),
   evolveSkills: z.boolean().default(true),
+  controller: z.enum(["code", "external"]).default("code"),
   inducedSkills: whole(0, 100).default(2),
   uniformRouting: z.boolean().default(false),
   vote: z.boolean().default(false),
@@ -59,9 +61,24 @@ export const methodSettings = z.strictObject({
 
 export type MethodSettings = z.infer<typeof methodSettings>;
 
-/** GASP and its baselines, which share one update. */
+/** Methods of a family share one update, in the file of its name. */
+export const FAMILIES = {
+  stretch: "stretch",
+  gasp: "relative",
+  azr: "relative",
+  "real-data": "relative",
+  "skill-sp": "two-roles",
+  "r-zero": "two-roles",
+} as const satisfies Record<MethodSettings["method"], string>;
+
+export type Family = (typeof FAMILIES)[MethodSettings["method"]];
+
 export const isRelative = (method: MethodSettings["method"]): boolean =>
-  ["gasp", "azr", "real-data"].includes(method);
+  FAMILIES[method] === "relative";
 
 export const usesSkills = ({ method, exploration }: MethodSettings): boolean =>
   method === "skill-sp" && exploration < 1;
+
+/** Whether the warm-up reaches it. */
+export const teachesScaffolder = ({ scaffolder }: MethodSettings): boolean =>
+  scaffolder !== "untrained" && scaffolder !== "external";

@@ -4,7 +4,7 @@
  *
  * Where this departs from it:
  * - Every step is a whole iteration, at a small size.
- * - The controller is code.
+ * - The `controller` is code, unless an external model is set.
  * - Code works out each problem's answer, so the `vote` on it is off unless asked for.
  * - `reuseProbes`: the solver trains on the probes of its curriculum.
  * - The solver also replays its right answers, as in STRETCH.
@@ -20,7 +20,8 @@ import type { Activity, Proposal, ProposalGroup } from "./method.ts";
 import type { Rollout } from "./policy.ts";
 import { faultOf, propose, validProblems } from "./propose.ts";
 import { usesSkills } from "./settings.ts";
-import { induce, refine, retire, TRIAL } from "./skills/controller.ts";
+import { induce, refine, retire, skillsByTrait, TRIAL } from "./skills/controller.ts";
+import { abstract, reword } from "./skills/external-controller.ts";
 import { breadthOf, inUse, type LivingSkill, standingOf, weightOf } from "./skills/library.ts";
 import { fittedMessages } from "./skills/prompt.ts";
 import { attemptsOn, probeEach, type Solved } from "./solve.ts";
@@ -181,15 +182,24 @@ function count({ settings }: Step, candidate: Candidate): void {
 }
 
 async function evolve(at: Step, candidates: Candidate[], curriculum: Candidate[]) {
-  const { step, settings, state, verifier } = at;
+  const { step, settings, state, verifier, chat } = at;
   const problemsOf = (some: Candidate[]) => some.flatMap(({ problem }) => problem ?? []);
+  const inWords = settings.controller === "external";
+  const retired = retire(state.skills, step);
+  const refined = refine(state.skills, step, (await verifier.info()).axes[0]);
+  for (const skill of inWords ? refined : []) {
+    const own = candidates.flatMap((one) => (one.skill === skill ? one.proposal : []));
+    await reword(chat, skill, own);
+  }
   const useful = problemsOf(curriculum.filter(({ skill }) => !skill));
-  const found = { useful, all: problemsOf(candidates), most: settings.inducedSkills };
-  return {
-    "skills/retired": retire(state.skills, step),
-    "skills/refined": refine(state.skills, step, (await verifier.info()).axes[0]),
-    "skills/induced": induce(state.skills, step, found),
-  };
+  const taken = () => state.skills.flatMap(({ traits }) => traits);
+  const induced = await induce(
+    state.skills,
+    step,
+    { useful, most: settings.inducedSkills },
+    (one) => (inWords ? abstract(chat, one, taken()) : skillsByTrait(one, problemsOf(candidates))),
+  );
+  return { "skills/retired": retired, "skills/refined": refined.length, "skills/induced": induced };
 }
 
 function describe({ state }: Step, candidates: Candidate[]) {

@@ -4,6 +4,7 @@
  * Where this fills in what the paper leaves open:
  * - A grammar and a solver check proposals and answers; there is no judge model.
  * - The Learner's attempts are sampled hot, under a mask, so that it tries more answers.
+ * - A dialogue is rewarded as a whole. With `continuations`, a reply is valued as in the paper.
  * - The replay buffer takes right answers to problems that are not yet too easy.
  *
  * Where the default departs from it, and `stretch/paper` does not:
@@ -17,7 +18,7 @@ import type { Problem } from "../domains/domain.ts";
 import { Random } from "../rl/random.ts";
 import { share } from "../rl/statistics.ts";
 import { zoneOf } from "../rl/zones.ts";
-import { type Activity, type Proposal, prefixed } from "./method.ts";
+import { type Activity, type Proposal, prefixed, rewardOf } from "./method.ts";
 import { describeProposals, faultOf, propose, templateOf, validProblems } from "./propose.ts";
 import { keep, replay } from "./replay.ts";
 import type { MethodSettings } from "./settings.ts";
@@ -80,15 +81,14 @@ async function* trainScaffolder(at: Step): Activity<Solved[]> {
   );
 
   const problems = validProblems(validations);
-  const { distinct: probed } = yield* probeEach(at, problems);
-  const passRates = new Map(probed.map(({ problem, passRate }) => [problem.prompt, passRate]));
+  const { distinct: probed, each } = yield* probeEach(at, problems);
   const [{ max }] = (await verifier.info()).axes;
   const proposals = validations.map((validation, index): Proposal => {
     const { text, tokens } = rollouts[index];
     const written = { text, tokens: tokens.length };
     if (!validation.valid) return { ...written, ...faultOf(validation), reward: 0 };
     const { problem } = validation;
-    const passRate = passRates.get(problem.prompt) ?? 0;
+    const passRate = each[problems.indexOf(problem)]?.passRate ?? 0;
     const alike = problems.filter((other) => templateOf(other) === templateOf(problem)).length;
     return {
       ...written,
@@ -152,7 +152,7 @@ async function* trainLearner(at: Step, attempted: Solved[]): Activity {
   const groups = solved.map(({ group }) => Object.assign(group, { kind: "attempts" as const }));
   const { advantages, metrics } = await learner.reinforce(
     solved.map(({ rollouts }) => rollouts),
-    groups.map(({ attempts }) => attempts.map(({ correct }) => Number(correct))),
+    groups.map(({ attempts }) => attempts.map(rewardOf)),
     answering(at, "attempts"),
   );
   Object.assign(metrics, await learner.update(optimizerFor(at)));

@@ -1,9 +1,10 @@
+import { readTranscript } from "../domains/dialogue.ts";
 import { drawLevels } from "../domains/levels.ts";
 import { Random } from "../rl/random.ts";
 import { SCHEDULES } from "../rl/schedule.ts";
 import { exampleBriefs, fitted, messageOf, WAYS } from "./briefs.ts";
 import { type Activity, study } from "./method.ts";
-import { isRelative } from "./settings.ts";
+import { isRelative, teachesScaffolder } from "./settings.ts";
 import { startingSkills } from "./skills/library.ts";
 import { skillLesson } from "./skills/prompt.ts";
 import { type Step, seedFor } from "./step.ts";
@@ -28,7 +29,7 @@ export async function* warmUpStep(at: Step): Activity<number> {
   const draw = (count: number) => drawLevels(random, info.axes[0], count, LEVEL_FALLOFF);
   const levels = draw(settings.warmupProblems);
   const taught = {
-    scaffolder: settings.scaffolder !== "untrained",
+    scaffolder: teachesScaffolder(settings),
     learner: settings.warmupLearner,
   };
   const plain = await verifier.examples(seed, levels);
@@ -54,7 +55,14 @@ export async function* warmUpStep(at: Step): Activity<number> {
     ])
     .filter(({ role }) => taught[role]);
   const sequences = await players.learner.encodeExamples(texts);
-  const examples = texts.map(({ role }, index) => ({ role, ...sequences[index] }));
+  const examples = await Promise.all(
+    texts.map(async ({ role, message, reply }, index) => ({
+      role,
+      ...(info.turns && role === "learner"
+        ? await players.learner.encodeDialogue(message, readTranscript(reply))
+        : sequences[index]),
+    })),
+  );
   return study(players, examples, {
     learningRate: settings.warmupLearningRate * SCHEDULES.cosine(step, settings.warmupSteps),
     maxGradNorm: settings.maxGradNorm,

@@ -94,7 +94,7 @@ export function backward(pass: Pass, adapter: Adapter, gradients: Gradients): Op
 
     ops.push(
       ...(activations.keep === "inputs"
-        ? forwardLayer(pass, index, { kind: "tree" }).slice(0, -1)
+        ? forwardLayer(pass, index).slice(0, -1)
         : [swiglu(device, config.hiddenWidth, { batch, gateUp, output: activated })]),
       ...throughLinear("down", activated, stream, gradients.activated),
       swigluBackward(device, config.hiddenWidth, {

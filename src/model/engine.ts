@@ -28,6 +28,11 @@ export interface SampleRequest extends Distribution {
   count: number;
   maxTokens: number;
   seed: SeedPath;
+  /**
+   * For a dialogue's turns. Keys and values are kept, with room for `toCome` more tokens in each
+   * sequence as far as memory allows. A request that `continues` the last one computes only what is new.
+   */
+  cache?: { toCome: number; continues: boolean };
 }
 
 export interface Completion {
@@ -44,6 +49,8 @@ export interface Completion {
 export interface Sequence {
   prompt: number[];
   completion: number[];
+  /** What others said before the completion's token `at`. It is read, but not scored or trained on. */
+  heard?: { at: number; tokens: number[] }[];
 }
 
 export interface WeightedSequence extends Sequence {
@@ -113,6 +120,8 @@ export interface Engine {
   encodeChats(chats: Message[][]): Promise<number[][]>;
   /** Each text as an assistant's turn, with the end token. */
   encodeReplies(texts: string[]): Promise<number[][]>;
+  /** Each text as a user's turn, to follow an assistant's end token. */
+  encodeFollowUps(texts: string[]): Promise<number[][]>;
   encodeText(text: string): Promise<number[]>;
 
   /** A new adapter, which at first changes nothing. */

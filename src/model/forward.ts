@@ -3,6 +3,7 @@ import type { Activations } from "./activations.ts";
 import type { Adapter } from "./adapter.ts";
 import type { BaseModel } from "./base-model.ts";
 import type { Projection } from "./config.ts";
+import { MAX_SEQUENCES } from "./engine.ts";
 import { pathAttention, rope, treeAttention } from "./kernels/attention.ts";
 import type { Device, Op } from "./kernels/op.ts";
 import { embed, matmul } from "./kernels/products.ts";
@@ -16,13 +17,12 @@ export interface Pass {
   activations: Activations;
 }
 
-export type ForwardMode =
-  /** Every row of a prefix tree, to the final norm. */
-  | { kind: "tree" }
-  /** The same, but only as far as the last layer's keys and values. */
-  | { kind: "prefill" }
-  /** One new token for each path. */
-  | { kind: "decode"; paths: Binding; maxSequences: number };
+export interface ForwardMode {
+  /** Only as far as the last layer's keys and values, not to the final norm. */
+  prefill?: boolean;
+  /** Rows attend along these paths of slots. Without them, they are a prefix tree. */
+  paths?: Binding;
+}
 
 export const normalize = (
   { device, model, activations }: Pass,
@@ -37,7 +37,7 @@ export const normalize = (
   });
 
 /** One layer. Its last op writes the next layer's input, and nothing else. */
-export function forwardLayer(pass: Pass, index: number, mode: ForwardMode): Op[] {
+export function forwardLayer(pass: Pass, index: number, mode: ForwardMode = {}): Op[] {
   const { device, model, adapter, activations } = pass;
   const { config, rotations } = model;
   const { batch, nodes, normed, activated } = activations;
@@ -76,11 +76,11 @@ export function forwardLayer(pass: Pass, index: number, mode: ForwardMode): Op[]
     ...linear("qkv", normed, own.fused),
     rope(device, config, { ...heads, rotations, fused: own.fused }, layer.headNorms),
   ];
-  if (mode.kind === "prefill" && !next) return toCache;
+  if (mode.prefill && !next) return toCache;
   return [
     ...toCache,
-    mode.kind === "decode"
-      ? pathAttention(device, config, { ...heads, paths: mode.paths }, mode.maxSequences)
+    mode.paths
+      ? pathAttention(device, config, { ...heads, paths: mode.paths }, MAX_SEQUENCES)
       : treeAttention(device, config, { ...heads, logSums: own.logSums }),
     ...linear("out", own.attended, own.middle, own.input),
     normalize(pass, own.middle, layer.mlpGain),
@@ -91,7 +91,7 @@ export function forwardLayer(pass: Pass, index: number, mode: ForwardMode): Op[]
 }
 
 /** From the batch's tokens to `activations.normed`, the input of the head. */
-export function forward(pass: Pass, mode: ForwardMode): Op[] {
+export function forward(pass: Pass, mode: ForwardMode = {}): Op[] {
   const { device, model } = pass;
   const { batch, nodes, layers, output } = pass.activations;
   return [
@@ -99,7 +99,7 @@ export function forward(pass: Pass, mode: ForwardMode): Op[] {
       embed(device, { batch, nodes, output: layers[0].input }, matrix, firstToken),
     ),
     ...model.layers.flatMap((_, index) => forwardLayer(pass, index, mode)),
-    ...(mode.kind === "prefill" ? [] : [normalize(pass, output, model.finalGain)]),
+    ...(mode.prefill ? [] : [normalize(pass, output, model.finalGain)]),
   ];
 }
 

@@ -22,6 +22,7 @@ import type { Device } from "./kernels/op.ts";
 import { estimateBytes } from "./memory.ts";
 import { Sampler } from "./sampler.ts";
 import { type Plan, Scorer } from "./scorer.ts";
+import { spell } from "./sequence.ts";
 import type { ChatTokenizer } from "./tokenizer.ts";
 import { Trainer } from "./trainer.ts";
 import type { Weights } from "./weights.ts";
@@ -97,6 +98,10 @@ export class GpuEngine implements Engine {
     return texts.map((text) => this.tokenizer.encodeReply(text));
   }
 
+  async encodeFollowUps(texts: string[]): Promise<number[][]> {
+    return texts.map((text) => this.tokenizer.encodeFollowUp(text));
+  }
+
   async encodeText(text: string): Promise<number[]> {
     return this.tokenizer.encodeText(text);
   }
@@ -148,6 +153,7 @@ export class GpuEngine implements Engine {
   }
 
   step(adapter: string, settings: OptimizerSettings): Promise<OptimizerResult> {
+    this.sampler.forget();
     return this.adapter(adapter).optimizer.step(settings);
   }
 
@@ -173,16 +179,15 @@ export class GpuEngine implements Engine {
     return sequences.map((sequence) => (matters(sequence) ? logprobs[next++] : []));
   }
 
-  private checkTokens({ prompt, completion }: Sequence, toCome = 0): void {
+  private checkTokens(sequence: Sequence, toCome = 0): void {
     const { contextLength, vocabulary } = this.model.config;
-    const length = prompt.length + completion.length + toCome;
-    if (!prompt.length) throw new Error("A prompt needs at least one token.");
+    const { tokens } = spell(sequence);
+    const length = tokens.length + toCome;
+    if (!sequence.prompt.length) throw new Error("A prompt needs at least one token.");
     if (length > contextLength) {
       throw new Error(`${length} tokens are more than the model's limit of ${contextLength}.`);
     }
-    const stranger = [...prompt, ...completion].find(
-      (token) => !(token >= 0 && token < vocabulary),
-    );
+    const stranger = tokens.find((token) => !(token >= 0 && token < vocabulary));
     if (stranger !== undefined) throw new Error(`The model has no token ${stranger}.`);
   }
 

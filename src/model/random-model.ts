@@ -37,5 +37,6 @@ export const NO_TOKENIZER: Tokenizer = {
   encodeText: noText,
   encodeChat: noText,
   encodeReply: noText,
+  encodeFollowUp: noText,
   decode: (tokens) => tokens.join(" "),
 };

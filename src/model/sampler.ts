@@ -5,9 +5,10 @@ import type { Adapter } from "./adapter.ts";
 import type { BaseModel } from "./base-model.ts";
 import { MAX_SEQUENCES, type SampleRequest } from "./engine.ts";
 import { forward, head, logitQuads } from "./forward.ts";
+import { KeptTokens } from "./kept-tokens.ts";
 import { type Device, dispatches, op, ROW_UNIT, rowwise } from "./kernels/op.ts";
 import { softmaxSettings } from "./kernels/rows.ts";
-import { buildPrefixTrees } from "./prefix-tree.ts";
+import { buildPrefixTrees, NODE_WORDS, type PrefixTree } from "./prefix-tree.ts";
 import type { Workspaces } from "./workspaces.ts";
 
 export interface Draws {
@@ -15,20 +16,51 @@ export interface Draws {
   logprobs: number[];
 }
 
-type Groups = Pick<SampleRequest, "count" | "maxTokens">;
+type Groups = Pick<SampleRequest, "count" | "maxTokens" | "cache">;
 type Size = { sequences: number; slots: number; positions: number; rank: number };
+
+/** Prompts that are decoded together. `tree` has their tokens that are not in the cache yet. */
+interface Wave {
+  adapter: Adapter | null;
+  size: Size;
+  space: ReturnType<Sampler["allocate"]> & ReturnType<Sampler["bind"]>;
+  tree: PrefixTree;
+  firstSlot: number;
+  kept?: KeptTokens;
+}
 
 /** Tokens decoded between readbacks. */
 const WINDOW = 8;
 const PREFILL_ROWS = 512;
 /** See `Sequence` in shaders/lib/sequences.wgsl. */
 const SEQUENCE_WORDS = 6;
+/** See `Draw` in shaders/sample.wgsl. */
+const DRAW_WORDS = 3;
+
+/** A prompt's last token is the first to be decoded, so prefilling needs no logits. */
+const allButLast = (prompt: number[]) => prompt.slice(0, -1);
+
+function sizeOf(prompts: number[][], { count, maxTokens }: Groups, rank: number): Size {
+  const lengths = prompts.map(({ length }) => length);
+  const sequences = prompts.length * count;
+  return {
+    sequences: roundUp(sequences, ROW_UNIT),
+    slots: roundUp(
+      lengths.reduce((sum, length) => sum + length, sequences * maxTokens),
+      512,
+    ),
+    positions: roundUp(Math.max(...lengths) + maxTokens, 256),
+    rank,
+  };
+}
 
 /**
  * Batched decoding. Prompts are prefilled as one prefix tree, so a group shares its prompt's keys
  * and values. Tokens are drawn on the GPU, which also merges sequences with equal histories.
  */
 export class Sampler {
+  private last?: Wave;
+
   constructor(
     private readonly device: Device,
     private readonly model: BaseModel,
@@ -38,17 +70,27 @@ export class Sampler {
 
   /** The draws of each sequence: `count` for the first prompt, then for the next. */
   async run(adapter: Adapter | null, request: SampleRequest): Promise<Draws[]> {
+    const continued = request.cache?.continues && this.resume(adapter, request);
+    this.forget();
+    if (continued) return this.runWave(continued, 0, request);
     const draws: Draws[] = [];
     for (let first = 0; first < request.prompts.length; ) {
-      const [prompts, size] = this.nextWave(
-        request.prompts.slice(first),
-        request,
-        adapter?.shape.rank ?? 0,
-      );
-      draws.push(...(await this.runWave(adapter, size, first, { ...request, prompts })));
+      const rest = request.prompts.slice(first);
+      const [prompts, size] = this.nextWave(rest, request, adapter?.shape.rank ?? 0);
+      const space = this.workspaces.acquire(this, size, adapter);
+      const [tree] = buildPrefixTrees(prompts.map(allButLast));
+      const kept = request.cache && new KeptTokens();
+      for (const [index, path] of tree.paths) kept?.addPath(prompts[index], path);
+      const wave = { adapter, size, space, tree, firstSlot: 0, kept };
+      draws.push(...(await this.runWave(wave, first, { ...request, prompts })));
       first += prompts.length;
     }
     return draws;
+  }
+
+  /** Kept keys and values are stale once the adapter has changed. */
+  forget(): void {
+    this.last = undefined;
   }
 
   /**
@@ -56,64 +98,68 @@ export class Sampler {
    */
   nextWave(prompts: number[][], groups: Groups, rank: number): [number[][], Size] {
     const wave = prompts.slice(0, Math.floor(MAX_SEQUENCES / groups.count));
-    while (wave.length > 1 && !this.workspaces.fits(this, this.sizeOf(wave, groups, rank)))
-      wave.pop();
-    return [wave, this.sizeOf(wave, groups, rank)];
+    const sizeWith = (spare: number) =>
+      sizeOf(wave, { count: groups.count, maxTokens: groups.maxTokens + spare }, rank);
+    while (wave.length > 1 && !this.workspaces.fits(this, sizeWith(0))) wave.pop();
+    let spare = groups.cache?.toCome ?? 0;
+    while (spare && !this.workspaces.fits(this, sizeWith(spare))) spare >>= 1;
+    return [wave, sizeWith(spare)];
   }
 
-  private sizeOf(prompts: number[][], { count, maxTokens }: Groups, rank: number): Size {
-    const lengths = prompts.map(({ length }) => length);
-    const sequences = prompts.length * count;
-    return {
-      sequences: roundUp(sequences, ROW_UNIT),
-      slots: roundUp(
-        lengths.reduce((sum, length) => sum + length, sequences * maxTokens),
-        512,
-      ),
-      positions: roundUp(Math.max(...lengths) + maxTokens, 256),
-      rank,
-    };
+  /** The last wave with these prompts' new tokens added, if it is still there and has the room. */
+  private resume(adapter: Adapter | null, request: SampleRequest): Wave | undefined {
+    const { last } = this;
+    if (!last?.kept || last.adapter !== adapter || !request.prompts.length) return undefined;
+    const { prompts, count, maxTokens } = request;
+    const { size, kept } = last;
+    const firstSlot = kept.size;
+    const tree = kept.extend(prompts.map(allButLast), count);
+    const needed = sizeOf(prompts, request, size.rank);
+    const fits =
+      needed.sequences <= size.sequences &&
+      needed.positions <= size.positions &&
+      kept.size + prompts.length * count * maxTokens <= size.slots;
+    const isLive = fits && this.workspaces.acquire(this, size, adapter).paths === last.space.paths;
+    return isLive ? { ...last, tree, firstSlot } : undefined;
   }
 
-  private async runWave(
-    adapter: Adapter | null,
-    size: Size,
-    firstPrompt: number,
-    request: SampleRequest,
-  ): Promise<Draws[]> {
+  private async runWave(wave: Wave, firstPrompt: number, request: SampleRequest): Promise<Draws[]> {
     const { gpu } = this.device;
+    const { space, tree, firstSlot, kept } = wave;
     const { prompts, count, maxTokens, seed } = request;
     const total = prompts.length * count;
-    const space = this.workspaces.acquire(this, size, adapter);
     const { batch, nodes } = space.activations;
-
-    // A prompt's last token is the first to be decoded, so prefilling needs no logits.
-    const [tree] = buildPrefixTrees(prompts.map((prompt) => prompt.slice(0, -1)));
-    gpu.write(nodes, tree.nodes);
-    for (let first = 0; first < tree.size; first += PREFILL_ROWS) {
-      const rows = Math.min(PREFILL_ROWS, tree.size - first);
-      gpu.write(batch, Uint32Array.of(rows, first));
-      gpu.run(dispatches(space.prefill, rows));
-    }
 
     const paths = new Uint32Array(Math.max(...prompts.map(({ length }) => length)) * MAX_SEQUENCES);
     const sequences = new Uint32Array(total * SEQUENCE_WORDS);
+    // The slot and the token that each sequence ends with.
+    const tips: [number, number][] = [];
     for (const [index, path] of tree.paths) {
       const random = new Random("sample", ...seed, firstPrompt + index);
+      const [parent, token] = [path.at(-1) ?? -1, prompts[index][path.length]];
       for (let sequence = index * count; sequence < (index + 1) * count; sequence++) {
         for (const [position, node] of path.entries())
           paths[position * MAX_SEQUENCES + sequence] = node;
         sequences.set(
-          [0, prompts[index][path.length], path.length, 0, 1, random.uint32()],
+          [parent + 1, token, path.length, 0, 1, random.uint32()],
           sequence * SEQUENCE_WORDS,
         );
+        tips[sequence] = [parent, token];
       }
     }
     gpu.write(space.settings, softmaxSettings(request));
-    gpu.write(slice(space.settings, 2), Uint32Array.of(total, maxTokens, count));
+    // Dialogues that have gone alike so far come as separate prompts, and are merged all the same.
+    gpu.write(slice(space.settings, 2), Uint32Array.of(total, maxTokens, kept ? total : count));
     gpu.write(space.paths, paths);
     gpu.write(space.sequences, sequences);
-    gpu.write(batch, Uint32Array.of(0, tree.size));
+
+    gpu.write(slice(nodes, firstSlot * NODE_WORDS), tree.nodes);
+    for (let first = 0; first < tree.size; first += PREFILL_ROWS) {
+      const rows = Math.min(PREFILL_ROWS, tree.size - first);
+      gpu.write(batch, Uint32Array.of(rows, firstSlot + first));
+      gpu.run(dispatches(firstSlot ? space.extend : space.prefill, rows));
+    }
+    gpu.write(batch, Uint32Array.of(0, firstSlot + tree.size));
 
     const draws: Draws[] = Array.from({ length: total }, () => ({ tokens: [], logprobs: [] }));
     let live = draws.map((_, sequence) => sequence);
@@ -125,19 +171,22 @@ export class Sampler {
         space.sample(total),
       ];
       for (let repeat = 0; repeat < steps; repeat++) gpu.run(step);
-      const window = await gpu.read(slice(space.draws, 0, 2 * steps * total));
-      const [tokens, logprobs] = [new Uint32Array(window), new Float32Array(window)];
+      const window = await gpu.read(slice(space.draws, 0, DRAW_WORDS * steps * total));
+      const [words, logprobs] = [new Uint32Array(window), new Float32Array(window)];
       live = live.filter((sequence) => {
-        for (let at = 2 * sequence; at < tokens.length; at += 2 * total) {
-          if (!Number.isFinite(logprobs[at + 1]))
-            throw new Error("The model's output is not finite.");
-          draws[sequence].tokens.push(tokens[at]);
-          draws[sequence].logprobs.push(logprobs[at + 1]);
-          if (this.endTokens.includes(tokens[at])) return false;
+        for (let at = DRAW_WORDS * sequence; at < words.length; at += DRAW_WORDS * total) {
+          const [token, logprob, slot] = [words[at], logprobs[at + 1], words[at + 2]];
+          if (!Number.isFinite(logprob)) throw new Error("The model's output is not finite.");
+          draws[sequence].tokens.push(token);
+          draws[sequence].logprobs.push(logprob);
+          kept?.add(...tips[sequence], slot);
+          tips[sequence] = [slot, token];
+          if (this.endTokens.includes(token)) return false;
         }
         return true;
       });
     }
+    this.last = wave;
     return draws;
   }
 
@@ -154,7 +203,7 @@ export class Sampler {
       sequences: allocate(MAX_SEQUENCES * SEQUENCE_WORDS),
       paths: allocate(positions * MAX_SEQUENCES),
       logits: allocate(sequences * 4 * logitQuads(config.vocabulary)),
-      draws: allocate(2 * WINDOW * sequences),
+      draws: allocate(DRAW_WORDS * WINDOW * sequences),
     };
   }
 
@@ -164,7 +213,8 @@ export class Sampler {
     const pass = { device, model, adapter, activations };
     const sampling = { vocabulary: model.config.vocabulary, window: WINDOW, endTokens };
     return {
-      prefill: forward(pass, { kind: "prefill" }),
+      prefill: forward(pass, { prefill: true }),
+      extend: forward(pass, { prefill: true, paths: buffers.paths }),
       regroup: op(
         device.gpu,
         "regroup",
@@ -173,10 +223,13 @@ export class Sampler {
         () => [1],
       ),
       decode: [
-        ...forward(pass, { kind: "decode", paths: buffers.paths, maxSequences: MAX_SEQUENCES }),
+        ...forward(pass, { paths: buffers.paths }),
         ...head(pass, "forward", { batch, hidden: normed, logits: buffers.logits }),
       ],
-      sample: rowwise(device, "sample", device.tuning.lanes.vocabulary, sampling, buffers),
+      sample: rowwise(device, "sample", device.tuning.lanes.vocabulary, sampling, {
+        ...buffers,
+        batch,
+      }),
     };
   }
 }

@@ -9,6 +9,7 @@ import { forward, head, logitQuads } from "./forward.ts";
 import { type Device, dispatches, ROW_UNIT } from "./kernels/op.ts";
 import { crossEntropy, gather, softmaxSettings } from "./kernels/rows.ts";
 import { buildPrefixTrees, type PrefixTree } from "./prefix-tree.ts";
+import { spell } from "./sequence.ts";
 import { collectTargets, type Scored } from "./targets.ts";
 import type { Workspaces } from "./workspaces.ts";
 
@@ -54,9 +55,7 @@ export class Scorer {
     let capacity = MAX_ROWS;
     while (capacity > ROW_UNIT && !this.workspaces.fits(this, sizeOf(capacity)))
       capacity -= ROW_UNIT;
-    const inputs = sequences.map(({ prompt, completion }) =>
-      [...prompt, ...completion].slice(0, -1),
-    );
+    const inputs = sequences.map((sequence) => spell(sequence).tokens.slice(0, -1));
     const trees = buildPrefixTrees(inputs, capacity);
     const sizes = trees.map(({ size }) => size);
     const longest = Math.max(0, ...sizes);
@@ -153,7 +152,7 @@ export class Scorer {
     });
     const { batch } = activations;
     return {
-      forward: forward(pass, { kind: "tree" }),
+      forward: forward(pass),
       chunks,
       backward:
         gradients && adapter

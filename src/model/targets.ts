@@ -1,5 +1,6 @@
 import type { Sequence, WeightedSequence } from "./engine.ts";
 import type { PrefixTree } from "./prefix-tree.ts";
+import { spell } from "./sequence.ts";
 
 export type Scored = Sequence & Partial<WeightedSequence>;
 
@@ -10,9 +11,10 @@ export function collectTargets(tree: PrefixTree, sequences: Scored[]) {
   const byNode: Map<number, { weight: number; index: number }>[] = [];
   const targetsOf = new Map<number, { index: number }[]>();
   for (const [sequence, path] of tree.paths) {
-    const { prompt, completion, weights } = sequences[sequence];
+    const { completion, weights } = sequences[sequence];
+    const { places } = spell(sequences[sequence]);
     const own = completion.map((token, at) => {
-      const node = path[prompt.length - 1 + at];
+      const node = path[places[at] - 1];
       byNode[node] ??= new Map();
       const target = byNode[node].get(token) ?? { weight: 0, index: 0 };
       byNode[node].set(token, target);

@@ -11,6 +11,8 @@ const tokenText = (token: unknown): string | undefined =>
 /** Qwen3 answers without thinking first. Llama 3 would write today's date into every prompt. */
 const TEMPLATE_OPTIONS = { enable_thinking: false, date_string: "26 Jul 2024" };
 
+const MARKER = "⟦reply⟧";
+
 /** A model's own tokenizer and chat template. */
 export class ChatTokenizer {
   private constructor(
@@ -45,6 +47,21 @@ export class ChatTokenizer {
   }
 
   encodeChat(messages: Message[]): number[] {
+    return this.encodeText(this.render(messages));
+  }
+
+  /** What the template puts between two of the assistant's turns, after the first one's end token. */
+  encodeFollowUp(content: string): number[] {
+    const chat = this.render([
+      { role: "user", content: "?" },
+      { role: "assistant", content: MARKER },
+      { role: "user", content },
+    ]);
+    const tokens = this.encodeText(chat.slice(chat.indexOf(MARKER) + MARKER.length));
+    return tokens.slice(Number(this.endTokens.includes(tokens[0])));
+  }
+
+  private render(messages: Message[]): string {
     if (!this.template) throw new Error("The model has no chat template; use an instruct model.");
     if (!this.endTokens.length) throw new Error("The model declares no end token.");
     const variables = {
@@ -53,7 +70,7 @@ export class ChatTokenizer {
       ...TEMPLATE_OPTIONS,
       ...this.specialTokens,
     };
-    return this.encodeText(this.template.render(variables));
+    return this.template.render(variables);
   }
 
   encodeReply(text: string): number[] {

@@ -6,6 +6,8 @@ export interface ReplayEntry {
   step: number;
   prompt: number[];
   completion: number[];
+  /** In a dialogue, the partner's turns. */
+  heard?: { at: number; tokens: number[] }[];
 }
 
 const keyOf = ({ prompt, completion }: ReplayEntry) => `${prompt}|${completion}`;

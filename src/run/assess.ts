@@ -1,3 +1,4 @@
+import { describeBargain } from "../domains/bargain/measures.ts";
 import type { ProblemSet } from "../domains/sets/problem-set.ts";
 import { Policy } from "../methods/policy.ts";
 import type { EngineInfo } from "../model/engine.ts";
@@ -59,15 +60,17 @@ export async function assess(
 }
 
 export function describeAssessment(assessment: Assessment): string[] {
-  const { execution, k, passAtK, data, caveat, cellAccuracy } = assessment;
+  const { execution, k, passAtK, data, caveat, cellAccuracy, bargain, unseen } = assessment;
   const levels = Object.entries(assessment.levels);
   return [
     ...(data ? [`On ${data.name} (${data.format}, ${data.hash.slice(0, 12)}):`] : []),
-    `Greedy accuracy (SA): ${formatRate(assessment)}`,
+    `Greedy accuracy (${bargain ? "SR" : "SA"}): ${formatRate(assessment)}`,
     ...(levels.length > 1 ? levels : []).map(
       ([level, rate]) => `  level ${level}: ${formatRate(rate)}`,
     ),
     ...(cellAccuracy === undefined ? [] : [`Cell accuracy: ${percent(cellAccuracy)}`]),
+    ...(bargain ? [describeBargain(bargain)] : []),
+    ...(unseen ? [`Against held-out personas: ${describeBargain(unseen)}`] : []),
     ...(execution ? [`Execution rate (ER): ${formatRate(execution)}`] : []),
     ...(passAtK ? [`pass@${k}: ${formatRate(passAtK)}`] : []),
     ...(caveat ? [caveat] : []),

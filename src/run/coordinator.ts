@@ -1,6 +1,8 @@
+import type { Chat } from "../chat/chat.ts";
 import type { Problem } from "../domains/domain.ts";
 import type { ProblemSet } from "../domains/sets/problem-set.ts";
 import type { Verifier } from "../domains/verifier.ts";
+import { ExternalScaffolder } from "../methods/external-scaffolder.ts";
 import type {
   Activity,
   Group,
@@ -50,10 +52,13 @@ const EARLY_STORING = 0.05;
 /** The adapter that the search for goalposts trains, and throws away. */
 const SEARCH = "search";
 
+/** The adapter of a Scaffolder that does not share the Learner's. */
+const OWN = "scaffolder";
+
 /** Each role's adapter. `null` is the base model. */
 const adaptersOf = ({ scaffolder }: Settings) => ({
   learner: POLICY,
-  scaffolder: { shared: POLICY, separate: "scaffolder", frozen: "scaffolder", untrained: null }[
+  scaffolder: { shared: POLICY, separate: OWN, frozen: OWN, untrained: null, external: null }[
     scaffolder
   ],
 });
@@ -80,6 +85,7 @@ interface Parts {
   engine: Engine;
   verifier: Verifier;
   similarity: Similarity;
+  chat: Chat;
   heldOut: Problem[];
   realSet: Problem[];
   store: RunStore;
@@ -109,6 +115,7 @@ export class Coordinator {
   ): Promise<Coordinator> {
     const { settings } = record;
     const { similarity } = await workers.openEmbedder(settings);
+    const chat = await workers.openChat(settings);
     const { info, ...opened } = await openRun(workers, record, inputs.problems);
     const { engine } = opened;
     const { rank, alpha, seed } = settings;
@@ -121,7 +128,7 @@ export class Coordinator {
     const { progress = NO_PROGRESS, replay = [], buffer = [] } = checkpoint ?? {};
     const goalposts = checkpoint?.goalposts ?? (await firstGoalposts(settings, inputs, realSet));
     const skills = checkpoint?.skills ?? (await firstSkills(opened.verifier, settings, inputs));
-    const parts = { ...opened, similarity, realSet, store };
+    const parts = { ...opened, similarity, chat, realSet, store };
     return new Coordinator(info, settings, parts, progress, { replay, buffer, goalposts, skills });
   }
 
@@ -195,11 +202,15 @@ export class Coordinator {
 
   private contextAt(step: number): StepContext<Settings> {
     const { settings, state } = this;
-    const { engine, verifier, similarity, realSet } = this.parts;
+    const { engine, verifier, similarity, chat, realSet } = this.parts;
     const names = adaptersOf(settings);
     const learner = new Policy(engine, names.learner);
     const scaffolder =
-      names.scaffolder === names.learner ? learner : new Policy(engine, names.scaffolder);
+      settings.scaffolder === "external"
+        ? new ExternalScaffolder(engine, chat, verifier)
+        : names.scaffolder === names.learner
+          ? learner
+          : new Policy(engine, names.scaffolder);
     const players = { learner, scaffolder };
     return {
       step,
@@ -207,6 +218,7 @@ export class Coordinator {
       settings,
       verifier,
       similarity,
+      chat,
       realSet,
       state,
       players,

@@ -1,12 +1,9 @@
 /** Where the defaults differ from those for STRETCH on the optimize starter. */
-import { isRelative } from "../methods/settings.ts";
+import { type DomainName, isBuiltIn } from "../domains/names.ts";
+import { FAMILIES, type Family, isRelative } from "../methods/settings.ts";
 import type { Settings } from "./settings.ts";
 
 type Some = Partial<Settings>;
-
-/** The domain of a method's paper. */
-export const homeOf = (method: Settings["method"]) =>
-  isRelative(method) ? "code" : method === "stretch" ? "optimize" : "tools";
 
 export const LEXICAL_SIMILARITY = 0.98;
 
@@ -29,16 +26,6 @@ const PRETRAINED: Some = {
   evalProblems: 200,
 };
 
-/** For GASP and its baselines alike. */
-const RELATIVE: Some = {
-  problems: 24,
-  attemptTemperature: 1,
-  proposalWeight: 0.1,
-  learningRate: 2e-3,
-  evalEvery: 30,
-  evalSamples: 20,
-};
-
 /** Where answers are long or the model is large, the search and pass@k must be smaller. */
 const FRUGAL: Some = {
   evalSamples: 5,
@@ -48,52 +35,90 @@ const FRUGAL: Some = {
   goalpostSteps: 10,
 };
 
-const RELATIVE_PRETRAINED: Some = {
-  ...FRUGAL,
-  problems: 12,
-  solverProblems: 18,
-  learningRate: 3e-4,
+/** `home` is the domain of its paper. */
+const BY_FAMILY: Record<Family, { home: DomainName; always?: Some; pretrained?: Some }> = {
+  stretch: { home: "optimize" },
+  relative: {
+    home: "code",
+    always: {
+      problems: 24,
+      attemptTemperature: 1,
+      proposalWeight: 0.1,
+      learningRate: 2e-3,
+      evalEvery: 30,
+      evalSamples: 20,
+    },
+    pretrained: { ...FRUGAL, problems: 12, solverProblems: 18, learningRate: 3e-4 },
+  },
+  "two-roles": {
+    home: "tools",
+    always: {
+      scaffolder: "separate",
+      steps: 30,
+      problems: 48,
+      attempts: 10,
+      solverProblems: 32,
+      shownProblems: 1,
+      attemptTemperature: 1,
+      beta: 0.01,
+      learningRate: 1e-3,
+    },
+    pretrained: { problems: 16, solverProblems: 8, learningRate: 3e-4 },
+  },
 };
 
-/** Only the code starter has been shown a problem to build on, so the others need a warm-up. */
-const RELATIVE_ELSEWHERE: Some = {
-  ...FRUGAL,
-  warmupSteps: 100,
-  solverProblems: 48,
-  learningRate: 9e-4,
+export const homeOf = (method: Settings["method"]): DomainName => BY_FAMILY[FAMILIES[method]].home;
+
+/** For a starter model that has never seen the method's prompts. */
+const UNTAUGHT: Record<"briefs" | "skills", Some> = {
+  briefs: { ...FRUGAL, warmupSteps: 100, solverProblems: 48, learningRate: 9e-4 },
+  skills: { warmupSteps: 100 },
 };
 
-/** For Skill Self-Play and R-Zero alike. */
-const TWO_ROLES: Some = {
-  scaffolder: "separate",
-  steps: 30,
-  problems: 48,
-  attempts: 10,
-  solverProblems: 32,
-  shownProblems: 1,
-  attemptTemperature: 1,
-  beta: 0.01,
-  learningRate: 1e-3,
-};
-
-const TWO_ROLES_PRETRAINED: Some = { problems: 16, solverProblems: 8, learningRate: 3e-4 };
-
-/** A proposal's end says nothing of its level in `code` and `logic`, so there is nothing to steer. */
+/** A proposal's end says little of its level in some domains, so there is nothing to steer. */
 const UNSTEERED: Some = { steering: 0, proposalWeight: 0.3 };
 
-/** For each domain: with any model, with its starter, and with a pretrained one. */
-const BY_DOMAIN: Record<string, [Some, Some, Some]> = {
-  code: [UNSTEERED, { maxProposalTokens: 32, maxAnswerTokens: 32, evalProblems: 240 }, {}],
-  tools: [
-    {},
-    { maxProposalTokens: 36, maxAnswerTokens: 32, evalProblems: 400 },
-    { maxProposalTokens: 320 },
-  ],
-  logic: [
-    UNSTEERED,
-    { maxProposalTokens: 80, maxAnswerTokens: 48, evalProblems: 360 },
-    { maxProposalTokens: 320 },
-  ],
+/** Each held-out dialogue costs an external model several requests. */
+export const EXTERNAL_EVALUATION: Some = { evalProblems: 56 };
+
+interface DomainDefaults {
+  always?: Some;
+  starter?: Some;
+  pretrained?: Some;
+  /** The prompts that its starter model was taught, beside the plain one. */
+  taught?: ("briefs" | "skills")[];
+  /** With its starter model. */
+  byMethod?: Partial<Record<Settings["method"], Some>>;
+}
+
+const LONG_PROPOSALS: Some = { maxProposalTokens: 320 };
+
+const BY_DOMAIN: Record<DomainName, DomainDefaults> = {
+  optimize: {},
+  bargain: {
+    always: UNSTEERED,
+    starter: { maxProposalTokens: 8, maxAnswerTokens: 8, evalProblems: 560, attemptTemperature: 1 },
+    pretrained: { maxProposalTokens: 48, maxAnswerTokens: 48, evalProblems: 112 },
+    taught: ["briefs", "skills"],
+  },
+  code: {
+    always: UNSTEERED,
+    starter: { maxProposalTokens: 32, maxAnswerTokens: 32, evalProblems: 240 },
+    taught: ["briefs"],
+  },
+  tools: {
+    starter: { maxProposalTokens: 36, maxAnswerTokens: 32, evalProblems: 400 },
+    pretrained: LONG_PROPOSALS,
+    taught: ["skills"],
+  },
+  logic: {
+    always: UNSTEERED,
+    starter: { maxProposalTokens: 80, maxAnswerTokens: 48, evalProblems: 360 },
+    pretrained: LONG_PROPOSALS,
+    taught: ["skills"],
+    // By then its starter has found every riddle.
+    byMethod: { "skill-sp": { steps: 15 }, "r-zero": { steps: 15 } },
+  },
 };
 
 export function tunedDefaults(run: {
@@ -102,37 +127,39 @@ export function tunedDefaults(run: {
   pretrained: boolean;
 }): Some {
   const { method, domain, pretrained } = run;
-  const [always, onStarter, onPretrained] = Object.hasOwn(BY_DOMAIN, domain)
-    ? BY_DOMAIN[domain]
-    : [];
-  const knowsSkills = pretrained || domain === "tools" || domain === "logic";
+  const own = isBuiltIn(domain) ? BY_DOMAIN[domain] : {};
+  const family = BY_FAMILY[FAMILIES[method]];
+  if (pretrained)
+    return {
+      ...PRETRAINED,
+      ...own.always,
+      ...own.pretrained,
+      ...family.always,
+      ...family.pretrained,
+    };
+  const needs = isRelative(method) ? "briefs" : method === "skill-sp" && "skills";
   return {
-    ...(pretrained && PRETRAINED),
-    ...always,
-    ...(pretrained ? onPretrained : onStarter),
-    ...(isRelative(method) && {
-      ...RELATIVE,
-      ...(pretrained ? RELATIVE_PRETRAINED : domain !== "code" && RELATIVE_ELSEWHERE),
-    }),
-    ...((method === "skill-sp" || method === "r-zero") && {
-      ...TWO_ROLES,
-      // By then the logic starter has found every riddle.
-      ...(pretrained ? TWO_ROLES_PRETRAINED : domain === "logic" && { steps: 15 }),
-      ...(method === "skill-sp" && !knowsSkills && { warmupSteps: 100 }),
-    }),
+    ...own.always,
+    ...own.starter,
+    ...family.always,
+    ...(needs && !own.taught?.includes(needs) && UNTAUGHT[needs]),
+    ...own.byMethod?.[method],
   };
 }
 
 /** Settings that only some methods read. */
 const USERS: [methods: RegExp, settings: RegExp][] = [
-  [/stretch/, /^(problemSource|target|steering|binaryReward|repetitionPenalty|replayProposals)$/],
+  [
+    /stretch/,
+    /^(problemSource|target|steering|binaryReward|repetitionPenalty|replayProposals|continuations)$/,
+  ],
   [/gasp/, /^(realData|singleStep|liftSeesGoalpost|maxSimilarity|embedder)$/],
   [/gasp|azr|real-data/, /^(bufferCapacity|realProblems|goalpost.*)$/],
   [/gasp|azr|real-data|skill-sp/, /^(solverProblems|shownProblems)$/],
   [/stretch|gasp|azr/, /^proposalWeight$/],
   [/stretch|skill-sp|r-zero/, /^(reuseProbes|replay.*)$/],
   [/skill-sp|r-zero/, /^beta$/],
-  [/skill-sp/, /^(exploration|evolveSkills|inducedSkills|uniformRouting|vote)$/],
+  [/skill-sp/, /^(exploration|evolveSkills|inducedSkills|uniformRouting|vote|controller)$/],
   [/r-zero/, /^phaseSteps$/],
 ];
 

@@ -1,4 +1,5 @@
 import { version } from "../../package.json";
+import { MAX_TURNS } from "../domains/bargain/terms.ts";
 import type { Verifier } from "../domains/verifier.ts";
 import { Policy } from "../methods/policy.ts";
 import { isRelative } from "../methods/settings.ts";
@@ -34,6 +35,10 @@ async function longestPrompt(
   return Math.max(proposed, generated) + SPARE_TOKENS;
 }
 
+/** In a dialogue the limit is for each turn, and the seller is taken to say as much. */
+export const answerTokens = ({ domain, maxAnswerTokens }: Settings): number =>
+  (domain === "bargain" ? 2 * MAX_TURNS : 1) * maxAnswerTokens;
+
 /** The largest of a run's batches, as if its rows shared nothing. */
 export function workloadOf(settings: Settings, promptTokens: number): Workload {
   const { rank, problems, attempts, evalProblems, replayBatchSize, warmupProblems } = settings;
@@ -41,7 +46,7 @@ export function workloadOf(settings: Settings, promptTokens: number): Workload {
     ? Math.max(settings.solverProblems, settings.goalpostSamples)
     : 0;
   const largest = Math.max(
-    problems * attempts,
+    problems * attempts * Math.max(1, settings.continuations),
     sampled,
     evalProblems * Math.max(1, settings.evalSamples),
     replayBatchSize,
@@ -53,7 +58,7 @@ export function workloadOf(settings: Settings, promptTokens: number): Workload {
     prompts: Math.min(MAX_SEQUENCES, largest),
     count: 1,
     promptTokens,
-    maxTokens: settings.maxAnswerTokens,
+    maxTokens: answerTokens(settings),
   };
 }
 
@@ -82,6 +87,7 @@ export async function describeRun(
   if (start && (start.rank !== settings.rank || start.alpha !== settings.alpha))
     throw new Error("The starting adapter decides rank and alpha. Leave them out.");
   await workers.openEmbedder(settings);
+  await workers.openChat(settings);
   const { engine, verifier, tuning } = await workers.open(settings, problems);
   if (start) await install(engine, POLICY, start, settings);
   await openRealSet({ engine, verifier }, settings, (text) => workers.note(text));
@@ -98,19 +104,20 @@ export async function describeRun(
     });
   const info = await engine.info();
   const promptTokens = await longestPrompt(engine, verifier, settings);
-  const needed = promptTokens + settings.maxAnswerTokens;
+  const needed = promptTokens + answerTokens(settings);
   if (needed > info.contextLength) {
     throw new Error(
       `A problem and its answer may take ${needed} tokens, over the model's limit of ${info.contextLength}. Lower maxProposalTokens or maxAnswerTokens, or use a model with a longer context.`,
     );
   }
+  const ownBytes = await engine.estimateBytes(workloadOf(settings, promptTokens));
   return {
     format: RUN_FORMAT,
     versions: { stretchlab: version },
     createdAt: new Date().toISOString(),
     settings,
     ...info,
-    gpuBytes: await engine.estimateBytes(workloadOf(settings, promptTokens)),
+    gpuBytes: ownBytes + (await workers.externalBytes(settings)),
     tuning,
   };
 }

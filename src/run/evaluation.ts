@@ -1,7 +1,8 @@
+import { type BargainMeasures, bargainOf } from "../domains/bargain/measures.ts";
 import { cellAccuracyOf } from "../domains/cells.ts";
 import type { Problem } from "../domains/domain.ts";
 import type { Verifier } from "../domains/verifier.ts";
-import type { AttemptGroup, Metrics } from "../methods/method.ts";
+import { type AttemptGroup, type Metrics, prefixed } from "../methods/method.ts";
 import type { Policy } from "../methods/policy.ts";
 import { solve } from "../methods/solve.ts";
 import { mean, passAtK, type Rate, rateOf } from "../rl/statistics.ts";
@@ -12,6 +13,9 @@ export interface Evaluation extends Rate {
   tooLong: number;
   /** The share of cells that are right, where answers are grids. */
   cellAccuracy?: number;
+  /** Of all the dialogues, and of those with sellers of a kind that training never meets. */
+  bargain?: BargainMeasures;
+  unseen?: BargainMeasures;
 }
 
 /** The share of problems with a right answer among their attempts. */
@@ -41,9 +45,13 @@ export async function evaluate(
     accuracyOf(groups.filter((group) => group.level === level)),
   ]);
   const tooLong = solved.filter(({ rollouts }) => !rollouts.length).length;
-  const cells = cellAccuracyOf(groups.flatMap(({ attempts }) => attempts));
+  const attempts = groups.flatMap((group) => group.attempts);
+  const { bargain: unseen } = bargainOf(
+    solved.flatMap(({ problem, group }) => (problem.unseen ? group.attempts : [])),
+  );
+  const own = { ...cellAccuracyOf(attempts), ...bargainOf(attempts), ...(unseen && { unseen }) };
   return {
-    result: { ...accuracyOf(groups), levels: Object.fromEntries(levels), tooLong, ...cells },
+    result: { ...accuracyOf(groups), levels: Object.fromEntries(levels), tooLong, ...own },
     groups,
   };
 }
@@ -56,10 +64,14 @@ export const evaluationMetrics = ({
   levels,
   tooLong,
   cellAccuracy,
+  bargain,
+  unseen,
 }: Evaluation): Metrics => ({
   "eval/accuracy": accuracy,
   "eval/count": count,
   ...(cellAccuracy !== undefined && { "eval/cell_accuracy": cellAccuracy }),
+  ...prefixed("eval/bargain", { ...bargain }),
+  ...prefixed("eval/unseen", { ...unseen }),
   ...(tooLong > 0 && { "eval/too_long": tooLong }),
   ...Object.fromEntries(
     Object.entries(levels).map(([level, result]) => [LEVEL_PREFIX + level, result.accuracy]),

@@ -1,10 +1,11 @@
 import type { ProblemSet } from "../domains/sets/problem-set.ts";
-import { isRelative } from "../methods/settings.ts";
+import { FAMILIES } from "../methods/settings.ts";
 import type { ModelConfig } from "../model/config.ts";
 import type { Precision } from "../model/engine.ts";
 import type { Survey } from "../model/engine-host.ts";
 import { countParameters } from "../model/tensors.ts";
-import { workloadOf } from "./describe.ts";
+import { usesExternal } from "./conflicts.ts";
+import { answerTokens, workloadOf } from "./describe.ts";
 import { formatBytes, formatDuration, formatParameters } from "./format.ts";
 import { searchLength } from "./progress.ts";
 import type { Settings } from "./settings.ts";
@@ -18,6 +19,8 @@ export interface Forecast extends Omit<Survey, "config"> {
   stepSeconds: number;
   /** With the warm-up and the evaluations. */
   runSeconds: number;
+  /** With an external model, whose time and download are not counted: its part of `gpuBytes`. */
+  externalBytes?: number;
 }
 
 /** Seconds for a token on each of `ROWS` sequences, and for training on one token. */
@@ -62,8 +65,9 @@ async function measureSpeed(workers: Workers, settings: Settings, survey: Survey
 }
 
 /** Typical lengths in tokens. Texts take a share of their limits. */
-function lengthsFor({ maxProposalTokens, maxAnswerTokens }: Settings) {
-  const [proposal, answer] = [0.2 * maxProposalTokens, 0.36 * Math.min(maxAnswerTokens, 256)];
+function lengthsFor(settings: Settings) {
+  const proposal = 0.2 * settings.maxProposalTokens;
+  const answer = 0.36 * Math.min(answerTokens(settings), 256);
   return { proposal, answer, example: 48 + proposal + answer };
 }
 
@@ -117,15 +121,16 @@ function twoRoleSeconds(settings: Settings, speed: Speed): number {
   );
 }
 
+const STEP_SECONDS = {
+  stretch: stretchSeconds,
+  relative: relativeSeconds,
+  "two-roles": twoRoleSeconds,
+};
+
 /** Fitted to default runs of the starter models and of SmolLM2. */
 function secondsFor(settings: Settings, speed: Speed) {
   const { method, steps, evalEvery, evalProblems, evalSamples, goalposts } = settings;
-  const secondsOf = isRelative(method)
-    ? relativeSeconds
-    : method === "stretch"
-      ? stretchSeconds
-      : twoRoleSeconds;
-  const stepSeconds = secondsOf(settings, speed);
+  const stepSeconds = STEP_SECONDS[FAMILIES[method]](settings, speed);
   const sampling = (problems: number, count?: number) =>
     samplingSeconds(settings, speed, problems, count);
   const sifting = sampling(settings.realProblems / 2, settings.goalpostSamples);
@@ -164,7 +169,15 @@ export class Forecaster {
     const key = JSON.stringify([config, weights]);
     const speed = this.speeds.get(key) ?? (await measureSpeed(workers, settings, survey));
     this.speeds.set(key, speed);
-    return { parameters: countParameters(config), weights, ...needs, ...secondsFor(held, speed) };
+    const externalBytes = await workers.externalBytes(settings);
+    return {
+      parameters: countParameters(config),
+      weights,
+      ...needs,
+      ...secondsFor(held, speed),
+      gpuBytes: needs.gpuBytes + externalBytes,
+      ...(usesExternal(settings) && { externalBytes }),
+    };
   }
 }
 
@@ -174,5 +187,8 @@ export const describeForecast = (forecast: Forecast): string[] => [
     ? `${formatBytes(forecast.downloadBytes)} to download`
     : "no weights to download",
   `up to ${formatBytes(forecast.gpuBytes)} of GPU memory`,
-  `about ${formatDuration(forecast.stepSeconds)} a step`,
+  ...(forecast.externalBytes
+    ? [`${formatBytes(forecast.externalBytes)} of that for the external model`]
+    : []),
+  `about ${formatDuration(forecast.stepSeconds)} a step${"externalBytes" in forecast ? ", and the external model's time" : ""}`,
 ];

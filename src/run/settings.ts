@@ -8,12 +8,13 @@ import {
   MODULE_ID,
 } from "../domains/names.ts";
 import { PRESETS, type Preset } from "../methods/presets.ts";
-import { isRelative, methodSettings, usesSkills, whole } from "../methods/settings.ts";
+import { isRelative, methodSettings, whole } from "../methods/settings.ts";
 import { DEFAULT_PRETRAINED, defaultPrecision } from "../model/catalog.ts";
 import { MAX_SEQUENCES } from "../model/engine.ts";
 import { LEXICAL, STARTER } from "../model/location.ts";
 import { type SavedAdapter, starterPath } from "../model/peft.ts";
-import { homeOf, LEXICAL_SIMILARITY, tunedDefaults } from "./defaults.ts";
+import { conflictIn } from "./conflicts.ts";
+import { EXTERNAL_EVALUATION, homeOf, LEXICAL_SIMILARITY, tunedDefaults } from "./defaults.ts";
 import { hasStarterGoalposts } from "./real-set.ts";
 
 /** The starter model's training set leaves out this many problems of each split. */
@@ -49,6 +50,12 @@ export const settingsSchema = z.strictObject({
   goalpostSteps: whole(1, 100_000).default(60),
   realProblems: whole(1, 100_000).default(601),
   embedder: z.string().min(1).default("Xenova/all-MiniLM-L6-v2"),
+  seller: z.enum(["rules", "external"]).default("rules"),
+  judge: z.enum(["rules", "external"]).default("rules"),
+  freeText: z.boolean().default(false),
+  /** Where an endpoint is, and its key, are no settings: see `ChatEndpoint`. */
+  provider: z.enum(["endpoint", "web-llm"]).default("endpoint"),
+  externalModel: z.string().max(200).default(""),
   workspaceMiB: whole(16, 65_536).default(896),
   rank: whole(4, 256).multipleOf(4).default(16),
   alpha: z.number().positive().default(32),
@@ -89,7 +96,7 @@ export function choicesWith(choices: Choices, start?: SavedAdapter): Choices {
 
 /** What is left to the defaults depends on the domain, the model, the data and the preset. */
 export function defaultsFor(choices: Choices): Settings {
-  const { data, dataUse = "held-out" } = choices;
+  const { data, freeText, dataUse = freeText ? "contexts" : "held-out" } = choices;
   const { preset } = parse({ preset: choices.preset });
   const { method } = parse({
     ...PRESETS[preset],
@@ -98,6 +105,7 @@ export function defaultsFor(choices: Choices): Settings {
   const domain = String(choices.domain ?? homeOf(method));
   const model = String(choices.model ?? (isBuiltIn(domain) ? STARTER : DEFAULT_PRETRAINED));
   const holdsOutFile = Boolean(data) && dataUse === "held-out";
+  const isReal = Boolean(data) && (dataUse !== "contexts" || Boolean(freeText));
   const tuned = tunedDefaults({ method, domain, pretrained: model !== STARTER });
   const takesStarters = model === STARTER && dataUse !== "real-set" && hasStarterGoalposts(domain);
   return parse({
@@ -105,8 +113,10 @@ export function defaultsFor(choices: Choices): Settings {
     ...(isBuiltIn(domain) && { domain }),
     ...(model !== STARTER && { model, weights: defaultPrecision(model) }),
     ...(holdsOutFile && { evalProblems: MAX_HELD_OUT }),
-    // Real problems have longer answers than the generator's.
-    ...(Boolean(data) && dataUse !== "contexts" && model !== STARTER && { maxAnswerTokens: 1024 }),
+    // Real problems have longer answers than the generator's, and real listings do not.
+    ...(isReal && model !== STARTER && domain !== "bargain" && { maxAnswerTokens: 1024 }),
+    ...(Boolean(freeText) && { dataUse: "contexts" }),
+    ...([choices.seller, choices.judge].includes("external") && EXTERNAL_EVALUATION),
     // GASP's baselines are measured on its goalposts, where those cost no search.
     ...(isRelative(method) && {
       goalposts: takesStarters ? "starter" : method === "gasp" ? "search" : "none",
@@ -121,32 +131,8 @@ export function defaultsFor(choices: Choices): Settings {
 
 export function resolveSettings(choices: Choices): Settings {
   const settings = parse({ ...defaultsFor(choices), ...choices });
-  if (settings.model === STARTER && !isBuiltIn(settings.domain))
-    throw new Error("A domain of your own has no starter model. Choose a pretrained one.");
-  if (settings.warmupSteps && settings.scaffolder === "untrained" && !settings.warmupLearner) {
-    throw new Error(
-      "The warm-up has no role to teach. Set warmupSteps to 0 or warmupLearner to true.",
-    );
-  }
-  const { method, goalposts, goalpostFile, domain } = settings;
-  if (settings.skills && !usesSkills(settings))
-    throw new Error(
-      "Only Skill Self-Play with a skill stream reads skills. Choose the preset skill-sp, or leave them out.",
-    );
-  if (settings.scaffolder === "shared" && (method === "skill-sp" || method === "r-zero"))
-    throw new Error(
-      "In this method each role has a LoRA of its own, so scaffolder cannot be shared.",
-    );
-  if (settings.dataUse === "real-set" && !isRelative(method) && goalposts !== "search")
-    throw new Error(
-      "This method never trains on given problems, so it has no use for a real set. Hold the file out, or choose gasp or real-data.",
-    );
-  if (method === "gasp" && goalposts === "none" && !goalpostFile)
-    throw new Error(
-      "GASP needs goalposts. Set goalposts to search or starter, or give a file of them.",
-    );
-  if (goalposts === "starter" && !goalpostFile && !hasStarterGoalposts(domain))
-    throw new Error("This domain has no starter goalposts. Set goalposts to search.");
+  const conflict = conflictIn(settings);
+  if (conflict) throw new Error(conflict);
   return settings;
 }
 

@@ -1,4 +1,7 @@
 import { type Endpoint, wrap } from "comlink";
+import { type Chat, GREETING, NO_CHAT, whenAsked } from "../chat/chat.ts";
+import { type ChatEndpoint, EndpointChat } from "../chat/endpoint.ts";
+import type { WebLlmHost } from "../chat/web-llm-host.ts";
 import type { ProblemSet } from "../domains/sets/problem-set.ts";
 import type { Running } from "../domains/user-domain.ts";
 import type { Verifier } from "../domains/verifier.ts";
@@ -9,6 +12,8 @@ import type { Engine } from "../model/engine.ts";
 import type { EngineHost, LoadProgress, LoadRequest } from "../model/engine-host.ts";
 import { type Access, LEXICAL } from "../model/location.ts";
 import type { EmbedderHost } from "../similarity/embedder-host.ts";
+import { usesExternal } from "./conflicts.ts";
+import { withExternal } from "./external.ts";
 import type { RunRecord } from "./records.ts";
 import type { Settings } from "./settings.ts";
 
@@ -64,7 +69,7 @@ function connect(handle: WorkerHandle) {
   };
 }
 
-type WorkerName = "engine" | "verifier" | "embedder";
+type WorkerName = "engine" | "verifier" | "embedder" | "chat";
 
 /** What differs between the page and the command line. */
 export interface Shell {
@@ -73,11 +78,13 @@ export interface Shell {
   /** Something that the user should know, and that is no error. */
   onNote?(note: string): void;
   access?(): Access;
+  chatEndpoint?(): ChatEndpoint;
 }
 
-/** The workers of the engine, the verifier and the embedder, each started when needed. */
+/** The workers of the engine, the verifier, the embedder and the chat model, each started when needed. */
 export class Workers {
   private readonly connections: Partial<Record<WorkerName, ReturnType<typeof connect>>> = {};
+  private readonly endpoints = new Set<EndpointChat>();
 
   constructor(private readonly shell: Shell) {}
 
@@ -108,7 +115,29 @@ export class Workers {
   async openVerifier(settings: Settings, problems?: ProblemSet): Promise<{ verifier: Verifier }> {
     const host = this.verifierHost;
     await host.open(settings, problems);
-    return { verifier: host.verifier };
+    const chat = whenAsked(() => this.openChat(settings));
+    return { verifier: withExternal(host.verifier, chat, settings) };
+  }
+
+  /** Unless the settings give it a role, nothing is loaded or sent. */
+  async openChat(settings: Settings): Promise<Chat> {
+    if (!usesExternal(settings)) return NO_CHAT;
+    const { provider, externalModel } = settings;
+    if (provider === "web-llm") {
+      const host = this.host("chat") as WebLlmHost;
+      await host.open(externalModel);
+      return { complete: (request) => host.complete(request) };
+    }
+    const chat = new EndpointChat(this.shell.chatEndpoint?.() ?? {}, externalModel);
+    this.endpoints.add(chat);
+    await chat.complete(GREETING);
+    return chat;
+  }
+
+  /** The GPU memory of an external model in this tab. */
+  async externalBytes(settings: Settings): Promise<number> {
+    if (!usesExternal(settings) || settings.provider !== "web-llm") return 0;
+    return (this.host("chat") as WebLlmHost).gpuBytes(settings.externalModel);
   }
 
   /** Only GASP compares problems, so no other method starts this worker. */
@@ -144,6 +173,8 @@ export class Workers {
   /** Calls that are under way fail with `why`. A later one starts a new worker. */
   close(why?: string): void {
     for (const connection of Object.values(this.connections)) connection.close(why);
+    for (const endpoint of this.endpoints) endpoint.close(why);
+    this.endpoints.clear();
   }
 
   private host(name: WorkerName): unknown {

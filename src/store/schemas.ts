@@ -118,6 +118,7 @@ export const stateSchema = z.object({
       step: count,
       prompt: z.array(count),
       completion: z.array(count),
+      heard: z.array(z.object({ at: count, tokens: z.array(count) })).optional(),
     }),
   ),
   buffer: z.array(problem).default([]),
@@ -138,6 +139,16 @@ const proposal = z.object({
   reward: z.number(),
   reason: text.optional(),
   ...{ advantage: number, endWeight: number, level: number, passRate: number },
+});
+
+const attempt = z.object({
+  text,
+  correct: z.boolean(),
+  reason: text,
+  ...{ advantage: number, value: number, turn: number },
+  outcome: z
+    .object({ asking: z.number(), ceiling: z.number(), turns: count, price: number })
+    .optional(),
 });
 
 export const groupSchema = z.discriminatedUnion("kind", [
@@ -171,7 +182,7 @@ export const groupSchema = z.discriminatedUnion("kind", [
     proposal: text,
     level: z.number(),
     solution: text,
-    attempts: z.array(z.object({ text, correct: z.boolean(), reason: text, advantage: number })),
+    attempts: z.array(attempt),
     tally: z.object({ right: count, of: count }).optional(),
   }),
 ]);

@@ -13,6 +13,7 @@ const PRESET_NAMES: Record<Preset, string> = {
   "stretch/separate-loras": "STRETCH, a LoRA for each role",
   "stretch/frozen-scaffolder": "STRETCH, frozen Scaffolder",
   "stretch/untrained-scaffolder": "STRETCH, untrained Scaffolder",
+  "stretch/external-scaffolder": "STRETCH, external Scaffolder",
   "stretch/binary-reward": "STRETCH, binary reward",
   "stretch/target-0.2": "STRETCH, target 0.2",
   "stretch/target-0.8": "STRETCH, target 0.8",
@@ -38,6 +39,7 @@ const PRESET_NAMES: Record<Preset, string> = {
 
 const DOMAIN_LABELS: Record<string, string> = {
   optimize: "Optimization",
+  bargain: "Bargaining",
   code: "Python",
   tools: "Tool calls",
   logic: "Logic puzzles",

@@ -5,6 +5,7 @@ const START = {
   engine: () => new Worker(new URL("../../workers/engine.ts", import.meta.url), { type: "module" }),
   verifier: () =>
     new Worker(new URL("../../workers/verifier.ts", import.meta.url), { type: "module" }),
+  chat: () => new Worker(new URL("../../workers/chat.ts", import.meta.url), { type: "module" }),
   embedder: () =>
     new Worker(new URL("../../workers/embedder.ts", import.meta.url), { type: "module" }),
 };

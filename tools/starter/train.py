@@ -15,7 +15,7 @@ from torch.nn.functional import embedding, nll_loss, normalize
 from transformers import LlamaConfig, LlamaForCausalLM
 from vocabulary import build_tokenizer, pieces_of
 
-BATCH_SIZE = {"optimize": 16, "code": 32, "tools": 32, "logic": 32}
+BATCH_SIZE = {"optimize": 16, "bargain": 32, "code": 32, "tools": 32, "logic": 32}
 CODE_WEIGHT = 3
 CODE_SHARPNESS = 16
 UNDECIDED_WEIGHT = 0.05
@@ -24,6 +24,16 @@ UNSCORED = -100
 MOST_PIECES = 3
 # Before the last layer, so that a LoRA on that layer can act on what a mark holds.
 MARKED_LAYER = 3
+
+
+def own_tokens(tokenizer, ids):
+    """Labels for the assistant's turns alone."""
+    opens = tokenizer.convert_tokens_to_ids("<|assistant|>")
+    labels, speaking = [], False
+    for token in ids:
+        labels.append(token if speaking else UNSCORED)
+        speaking = token == opens or (speaking and token != tokenizer.eos_token_id)
+    return labels
 
 
 def build_batches(tokenizer, examples, size, choice_sets, pieces):
@@ -37,7 +47,7 @@ def build_batches(tokenizer, examples, size, choice_sets, pieces):
         prompt_end = len(f"<|user|>{example['prompt']}")
         reply_start = prompt_end + len("<|assistant|>")
         start = encoded.char_to_token(index, reply_start)
-        labels = [UNSCORED] * start + ids[start:]
+        labels = own_tokens(tokenizer, ids)
         marks = [[UNSCORED] * len(ids) for _ in range(MARKED_LAYER * MOST_PIECES)]
         for mark in example["marks"]:
             # A negative offset counts from the prompt's end.

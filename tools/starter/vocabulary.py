@@ -55,7 +55,23 @@ LOGIC_TOKENS = {
     r"(\nThe| the) (\w+)(?: owner| drinker| lover| player)?": ["{0}", "{1}"],
     r"(\n|,? )(\w+)": ["after{0}", "{1}"],
 }
-TOKENS = {"optimize": {}, "code": CODE_TOKENS, "tools": TOOLS_TOKENS, "logic": LOGIC_TOKENS}
+# A sentence is a token. Its price becomes two pieces: the asking price, and the share of it.
+BARGAIN_TOKENS = {
+    **SKILL_TOKENS,
+    r"(\n?)For sale: [a-z ]+ at \$(\d+)\.": ["listing", "asking {1}"],
+    r"\n?(?:Problem:|Make [^\n]+|Set the [^\n]+|You are the [^\n]+|Seller:)": [],
+    r"([\n ]?)(?:Pay at most|Your \w+ is|Do not go above) \$(\d+)\.": ["ceiling{0}", "${1}"],
+    r" ?([A-Z][a-z ,]+) \$(\d+)\.": ["{0}", "${1}"],
+    r"( ?)([A-Z][^.?\n]+)[.?]": ["after{0}", "{1}"],
+}
+ASKING_PRICES = [60, 200, 600, 2000]
+TOKENS = {
+    "optimize": {},
+    "bargain": BARGAIN_TOKENS,
+    "code": CODE_TOKENS,
+    "tools": TOOLS_TOKENS,
+    "logic": LOGIC_TOKENS,
+}
 
 
 def splitter_for(domain):
@@ -72,7 +88,8 @@ def splitter_for(domain):
 def build_tokenizer(domain, texts):
     """A token for each word of the training set; any other text falls back to bytes."""
     splitter = splitter_for(domain)
-    words = {word for text in texts for word, _ in splitter.pre_tokenize_str(text)}
+    turns = {turn for text in texts for turn in re.split(r"<\|\w+\|>", text)}
+    words = {word for turn in turns for word, _ in splitter.pre_tokenize_str(turn)}
     tokens = SPECIAL_TOKENS + sorted(set(pre_tokenizers.ByteLevel.alphabet()) | words)
     vocabulary = {token: index for index, token in enumerate(tokens)}
     tokenizer = Tokenizer(models.BPE(vocabulary, [], ignore_merges=True))
@@ -91,5 +108,14 @@ def pieces_of(domain, text):
     """A token's embedding is the sum of its pieces'. Most tokens are their own one piece."""
     for pattern, pieces in TOKENS[domain].items():
         if pieces and (match := re.fullmatch(pattern, text)):
-            return [piece.format(*match.groups()) for piece in pieces]
+            named = [piece.format(*match.groups()) for piece in pieces]
+            return [part for name in named for part in split_price(name)]
     return [text]
+
+
+def split_price(piece):
+    if not re.fullmatch(r"\$\d+", piece):
+        return [piece]
+    price = int(piece[1:])
+    asking = min(one for one in ASKING_PRICES if one >= price)
+    return [f"asking {asking}", f"share {100 * price // asking}"]

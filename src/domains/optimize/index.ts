@@ -8,7 +8,13 @@ import { gradeModel, judging, type Reference, referenceTo } from "./grade.ts";
 import { drawStatement, readStatement, type Statement, splitSentences } from "./grammar.ts";
 import { coefficientOf, formatProgram, halfSpaceKey, halfSpaces, type Program } from "./linear.ts";
 import { readLpFile, tryLpFile } from "./lp-file.ts";
-import { drawScenario, readScenario, type Scene, type Setting } from "./scenarios.ts";
+import {
+  askingForConstraints,
+  drawScenario,
+  readScenario,
+  type Scene,
+  type Setting,
+} from "./scenarios.ts";
 import { LpGrader } from "./set-grader.ts";
 import type { Solver } from "./solver.ts";
 
@@ -20,7 +26,7 @@ const invalid = (reason: string) => ({ valid: false, reason }) as const;
 
 const contextOf = ({ text, setting }: Scene): Context<Setting> => ({
   text,
-  prompt: `Add constraints:\n${text}`,
+  prompt: askingForConstraints(text),
   data: setting,
 });
 

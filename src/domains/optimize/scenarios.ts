@@ -141,3 +141,5 @@ export function readScenario(text: string): Scene | undefined {
   }
   return undefined;
 }
+
+export const askingForConstraints = (text: string): string => `Add constraints:\n${text}`;

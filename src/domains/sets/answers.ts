@@ -1,4 +1,5 @@
 import { type Rate, rateOf } from "../../rl/statistics.ts";
+import { type BargainMeasures, bargainOf } from "../bargain/measures.ts";
 import { cellAccuracyOf } from "../cells.ts";
 import { FORMATS } from "./formats.ts";
 import { checkGradable, type ProblemSet } from "./problem-set.ts";
@@ -9,6 +10,7 @@ export interface GradedAnswers extends Rate {
   /** One for each answer, in their order. */
   results: { index: number; correct: boolean; reason: string }[];
   cellAccuracy?: number;
+  bargain?: BargainMeasures;
   notes: string[];
   /** What must be said beside the score. */
   caveat?: string;
@@ -45,5 +47,5 @@ export async function gradeAnswers(set: ProblemSet, file: File): Promise<GradedA
     reason,
   }));
   const rate = { ...rateOf(results.map(({ correct }) => correct)), ...cellAccuracyOf(verdicts) };
-  return { ...rate, results, notes, caveat: set.caveat };
+  return { ...rate, ...bargainOf(verdicts), results, notes, caveat: set.caveat };
 }

@@ -1,5 +1,5 @@
 import type { Verdict } from "../domain.ts";
-import type { FileTask } from "../names.ts";
+import type { DomainName, FileTask } from "../names.ts";
 import type { Fields } from "./record.ts";
 
 /** A problem from a file. */
@@ -23,6 +23,8 @@ export interface SetFormat {
   rule: string;
   /** Stands above each question in the prompt. */
   instruction?: string;
+  /** The only domain that can pose its problems, if that is so. */
+  domain?: DomainName;
   recognizes(fields: Fields): boolean;
   /** It poses its problems as the task that the user chooses. */
   hasTasks?: boolean;

@@ -1,3 +1,4 @@
+import { BARGAIN_FORMATS } from "../bargain/formats.ts";
 import { CODE_FORMATS } from "../code/formats.ts";
 import { LOGIC_FORMATS } from "../logic/formats.ts";
 import type { FormatName } from "../names.ts";
@@ -10,6 +11,7 @@ import { hasQuestion, readQuestion } from "./table.ts";
 /** A file has the first format that recognizes its first record. */
 export const FORMATS: Record<FormatName, SetFormat> = {
   ...OPTIMIZE_FORMATS,
+  ...BARGAIN_FORMATS,
   ...CODE_FORMATS,
   ...TOOL_FORMATS,
   ...LOGIC_FORMATS,

@@ -45,6 +45,15 @@ export function checkGradable(set: ProblemSet): void {
   if (why) throw new Error(`${set.name}: ${why}`);
 }
 
+/** Dialogues need their domain's partner, and that partner can answer nothing else. */
+export function checkUsable(set: ProblemSet, domain: string): void {
+  checkGradable(set);
+  const home = FORMATS[set.format].domain;
+  if (home && home !== domain) throw new Error(`${set.name} is for the domain ${home}. Choose it.`);
+  if (!home && Object.values(FORMATS).some((format) => format.domain === domain))
+    throw new Error(`${set.name} holds no dialogues, so it cannot serve the domain ${domain}.`);
+}
+
 async function read(file: File, { format: chosen, task, answerKey }: Reading): Promise<ReadSet> {
   const names = Object.keys(FORMATS) as FormatName[];
   const { records, notes, delimiter } = await readRecords(file, {

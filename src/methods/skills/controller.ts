@@ -45,8 +45,8 @@ function faultOf({ recent }: LivingSkill) {
   );
 }
 
-/** Rewrites the advice in each skill's hints, and moves its levels. Returns how many changed. */
-export function refine(library: LivingSkill[], step: number, { min, max }: Axis): number {
+/** Rewrites the advice in each skill's hints, and moves its levels. Returns those that changed. */
+export function refine(library: LivingSkill[], step: number, { min, max }: Axis): LivingSkill[] {
   return inUse(library).filter((skill) => {
     const { counts, history, hints, levels } = skill;
     if (counts.attempts - history[history.length - 1].attempts < TRIAL) return false;
@@ -60,7 +60,7 @@ export function refine(library: LivingSkill[], step: number, { min, max }: Axis)
     const advice = fault ? ADVICE[fault] : "It needs no advice now.";
     record(skill, step, "refined", `${advice} Levels ${skill.levels.join(" to ")}.`);
     return true;
-  }).length;
+  });
 }
 
 const FILLER = new Set("a an and as at for from in is of on one the who whose with".split(" "));
@@ -70,29 +70,39 @@ const wordsOf = (text: string): string[] => text.toLowerCase().match(/[\p{L}\p{N
 const topicOf = ({ name, description }: Skill) =>
   new Set(wordsOf(`${name} ${description}`).filter((word) => !FILLER.has(word)));
 
-function skillFor(trait: string, { level, proposal }: Problem): Skill {
-  const ascii = trait.toLowerCase().match(/[a-z0-9]+/g) ?? ["trait"];
-  return {
-    name: ascii.join("-").slice(0, 64).replace(/-$/, ""),
-    description: `With ${trait}.`.slice(0, 1024),
-    levels: [level, level],
-    traits: [trait],
-    hints: [],
-    examples: [proposal],
-  };
+export const nameFrom = (text: string): string =>
+  (text.toLowerCase().match(/[a-z0-9]+/g) ?? ["trait"]).join("-").slice(0, 64).replace(/-$/, "");
+
+/** A rule is one line, and one that is the whole proposal could only be met by a copy. */
+export const rulesIn = ({ traits, proposal }: Problem): string[] =>
+  traits.filter((trait) => /^\S(.*\S)?$/.test(trait) && trait !== proposal);
+
+/** A skill for each of the problem's traits, the rarest among `all` first. */
+export function skillsByTrait(problem: Problem, all: Problem[]): Skill[] {
+  const frequency = (trait: string) => share(all, ({ traits }) => traits.includes(trait));
+  return rulesIn(problem)
+    .sort((a, b) => frequency(a) - frequency(b))
+    .map((trait) => ({
+      name: nameFrom(trait),
+      description: `With ${trait}.`.slice(0, 1024),
+      levels: [problem.level, problem.level],
+      traits: [trait],
+      hints: [],
+      examples: [problem.proposal],
+    }));
 }
 
 /**
- * Up to `most` skills, each for a trait of a useful exploration problem that no skill asks for. Of a
- * problem's traits it takes the one that is rarest among the step's problems. Returns how many.
+ * Up to `most` skills. For each useful exploration problem it takes the first of its drafts that is
+ * unlike every known skill. Returns how many.
  */
-export function induce(
+export async function induce(
   library: LivingSkill[],
   step: number,
-  { useful, all, most }: { useful: Problem[]; all: Problem[]; most: number },
-): number {
+  { useful, most }: { useful: Problem[]; most: number },
+  draftsFor: (problem: Problem) => Skill[] | Promise<Skill[]>,
+): Promise<number> {
   const before = library.length;
-  const frequency = (trait: string) => share(all, ({ traits }) => traits.includes(trait));
   const isNew = (skill: Skill) =>
     library.every(
       (known) =>
@@ -102,12 +112,7 @@ export function induce(
     );
   for (const problem of useful) {
     if (library.length >= Math.min(before + most, MAX_SKILLS)) break;
-    const skill = problem.traits
-      // A rule is one line, and one that is the whole proposal could only be met by a copy.
-      .filter((trait) => /^\S(.*\S)?$/.test(trait) && trait !== problem.proposal)
-      .toSorted((a, b) => frequency(a) - frequency(b))
-      .map((trait) => skillFor(trait, problem))
-      .find(isNew);
+    const skill = (await draftsFor(problem)).find(isNew);
     if (skill)
       library.push(newSkill(skill, step, "From an exploration problem that was trained on."));
   }
