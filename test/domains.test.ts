@@ -29,7 +29,14 @@ describe.each(Object.keys(DOMAINS))("the contract of the domain %s", async (name
 
   test("an empty answer, the prompt itself and a constant guess score nothing", () => {
     const guess = examples[max - min];
-    for (const { problem } of examples.filter((example) => example !== guess)) {
+    // A buyer's lines also win over the few sellers that have the same price and concerns.
+    const alike = examples.filter(
+      ({ problem }) =>
+        problem === guess.problem ||
+        (domain.turns && domain.grade(problem, guess.problem.solution).correct),
+    );
+    expect(alike.length).toBeLessThan(4);
+    for (const { problem } of examples.filter((example) => !alike.includes(example))) {
       for (const answer of ["", problem.prompt, guess.problem.solution]) {
         expect(domain.grade(problem, answer)).toMatchObject({
           correct: false,
@@ -42,13 +49,22 @@ describe.each(Object.keys(DOMAINS))("the contract of the domain %s", async (name
   test("answers that say the same have one canonical form, and others do not", async () => {
     const closed = examples.filter(({ problem }) => problem.task === domain.closedTask).slice(-20);
     const forms = await new DomainVerifier(domain).canonical(
-      closed.map(({ problem: { solution } }) => [solution, `\`\`\`\n${solution}\n\`\`\`\n`, "?!"]),
+      closed.map(({ problem: { solution } }) => [
+        solution,
+        domain.turns ? `${solution}\n\n` : `\`\`\`\n${solution}\n\`\`\`\n`,
+        "?!",
+      ]),
     );
     for (const [plain, fenced, junk] of forms) {
       expect(plain).toBeTypeOf("string");
       expect([fenced, junk]).toEqual([plain, undefined]);
     }
-    const solutions = new Set(closed.map(({ problem }) => problem.solution));
+    // A dialogue says no more than the price of its deal.
+    const solutions = new Set(
+      closed.map(
+        ({ problem }) => domain.grade(problem, problem.solution).outcome?.price ?? problem.solution,
+      ),
+    );
     expect(new Set(forms.map(([plain]) => plain)).size).toBe(solutions.size);
   });
 
@@ -101,11 +117,12 @@ describe.each(Object.keys(DOMAINS))("the contract of the domain %s", async (name
   test("a held-out problem never reaches training", async () => {
     const contexts = [];
     const recording = Object.assign(Object.create(domain), {
-      context: (random) => contexts[contexts.push(domain.context(random)) - 1],
+      generate: (random, context, difficulty) =>
+        contexts.push(context) && domain.generate(random, context, difficulty),
     });
     const verifier = new DomainVerifier(recording);
     const [heldOut] = await verifier.holdOut("test", 1);
-    expect(await verifier.validate(contexts[0], [heldOut.proposal])).toEqual([
+    expect(await verifier.validate(contexts.at(-1), [heldOut.proposal])).toEqual([
       { valid: false, reason: "It is one of the held-out problems." },
     ]);
     const queue = [heldOut, examples[0].problem];

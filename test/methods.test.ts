@@ -7,6 +7,7 @@ import { mean, sum } from "../src/rl/statistics.ts";
 import { diagnose } from "../src/run/health.ts";
 import { isFinished, lastStep } from "../src/run/progress.ts";
 import { defaultsFor, resolveSettings } from "../src/run/settings.ts";
+import { presetsFor } from "../src/sweep/plan.ts";
 import { range } from "./support/reference.ts";
 import { openDomain } from "./support/run.ts";
 
@@ -32,39 +33,36 @@ describe("presets", () => {
     "fixed/hard": [["attempts"]],
   };
 
-  test.each(Object.keys(PRESETS).filter((preset) => defaultsFor({ preset }).method === "stretch"))(
-    "%s takes its kind of step, and counts every token",
-    async (preset) => {
-      const warmupSteps = Math.min(defaultsFor({ preset }).warmupSteps, 1);
-      const [before, after] = await run({ ...SMALL, preset, warmupSteps });
-      const groups = after.groups.filter(({ kind }) => kind !== "evaluation");
-      const changed = (name) =>
-        after.adapters[name] &&
-        !Buffer.from(after.adapters[name].weights).equals(before.adapters[name].weights);
-      const [kinds, scaffolderChanges] = EXPECTED[preset] ?? [BOTH];
-      expect([...new Set(groups.map(({ kind }) => kind))]).toEqual(kinds);
-      expect(changed("scaffolder")).toBe(scaffolderChanges);
-      // The Learner's adapter changes exactly when something that it sampled carried a signal.
-      const own =
-        defaultsFor({ preset }).scaffolder === "shared"
-          ? groups.flatMap(({ proposals = [] }) => proposals)
-          : [];
-      const sampled = [...own, ...groups.flatMap(({ attempts = [] }) => attempts)];
-      const steered = own.some(({ endWeight }) => endWeight);
-      expect(changed("policy")).toBe(steered || sampled.some(({ advantage }) => advantage));
-      const texts = groups
-        .flatMap((group) => group.proposals ?? group.attempts)
-        .map(({ text }) => text);
-      const shown = sum((await engine.encodeReplies(texts)).map(({ length }) => length));
-      // The paper's second round of proposals is logged only as the problems that came of it.
-      if (preset === "stretch/paper") expect(after.row.tokens).toBeGreaterThan(shown);
-      else expect(after.row.tokens).toBe(shown);
-      expect(after.row["sampling/logp_difference"] ?? 0).toBeLessThan(1e-4);
-      expect("replay/loss" in after.row).toBe(
-        defaultsFor({ preset }).replayEvery === 1 && after.replay.length > 0,
-      );
-    },
-  );
+  test.each(presetsFor({}))("%s takes its kind of step, and counts every token", async (preset) => {
+    const warmupSteps = Math.min(defaultsFor({ preset }).warmupSteps, 1);
+    const [before, after] = await run({ ...SMALL, preset, warmupSteps });
+    const groups = after.groups.filter(({ kind }) => kind !== "evaluation");
+    const changed = (name) =>
+      after.adapters[name] &&
+      !Buffer.from(after.adapters[name].weights).equals(before.adapters[name].weights);
+    const [kinds, scaffolderChanges] = EXPECTED[preset] ?? [BOTH];
+    expect([...new Set(groups.map(({ kind }) => kind))]).toEqual(kinds);
+    expect(changed("scaffolder")).toBe(scaffolderChanges);
+    // The Learner's adapter changes exactly when something that it sampled carried a signal.
+    const own =
+      defaultsFor({ preset }).scaffolder === "shared"
+        ? groups.flatMap(({ proposals = [] }) => proposals)
+        : [];
+    const sampled = [...own, ...groups.flatMap(({ attempts = [] }) => attempts)];
+    const steered = own.some(({ endWeight }) => endWeight);
+    expect(changed("policy")).toBe(steered || sampled.some(({ advantage }) => advantage));
+    const texts = groups
+      .flatMap((group) => group.proposals ?? group.attempts)
+      .map(({ text }) => text);
+    const shown = sum((await engine.encodeReplies(texts)).map(({ length }) => length));
+    // The paper's second round of proposals is logged only as the problems that came of it.
+    if (preset === "stretch/paper") expect(after.row.tokens).toBeGreaterThan(shown);
+    else expect(after.row.tokens).toBe(shown);
+    expect(after.row["sampling/logp_difference"] ?? 0).toBeLessThan(1e-4);
+    expect("replay/loss" in after.row).toBe(
+      defaultsFor({ preset }).replayEvery === 1 && after.replay.length > 0,
+    );
+  });
 
   test("a control differs from the default only in who writes the problems", () => {
     for (const preset of ["fixed/easy", "fixed/hard", "fixed/uniform"]) {

@@ -6,7 +6,7 @@ import { Policy } from "../src/methods/policy.ts";
 import { challengerReward } from "../src/methods/r-zero.ts";
 import { methodSettings } from "../src/methods/settings.ts";
 import { boundaryReward, curriculumOf } from "../src/methods/skill-sp.ts";
-import { ADVICE, induce, refine, retire } from "../src/methods/skills/controller.ts";
+import { ADVICE, induce, refine, retire, skillsByTrait } from "../src/methods/skills/controller.ts";
 import { breadthOf, isRetired, newSkill, weightOf } from "../src/methods/skills/library.ts";
 import { skillMessage } from "../src/methods/skills/prompt.ts";
 import { bleu, bleuShares, greedyShares } from "../src/rl/overlap.ts";
@@ -105,7 +105,7 @@ describe("the controller", () => {
     const hard = { ...tried("hard", Array(8).fill(0)), hints: ["Mine."] };
     const broken = tried("broken", Array(8).fill(null));
     const axis = { min: 1, max: 5 };
-    expect([refine([hard, broken], 3, axis), refine([hard, broken], 4, axis)]).toEqual([2, 0]);
+    expect([3, 4].map((step) => refine([hard, broken], step, axis).length)).toEqual([2, 0]);
     expect([hard.levels, hard.hints, broken.hints]).toEqual([
       [1, 3],
       ["Mine.", ADVICE.too_hard],
@@ -116,7 +116,7 @@ describe("the controller", () => {
     expect(hard.hints).toEqual(["Mine."]);
   });
 
-  test("induces the rarest trait that no skill has, unless it is a near-duplicate", () => {
+  test("induces the rarest trait that no skill has, unless it is a near-duplicate", async () => {
     const problem = (...traits) => ({ level: 2, proposal: `${traits}.`, traits });
     const library = [skill("known", { traits: ["old"] }), skill("red-wine")];
     const useful = [
@@ -125,7 +125,8 @@ describe("the controller", () => {
       problem("red wine glass"),
       { level: 1, proposal: "all", traits: ["all"] },
     ];
-    expect(induce(library, 7, { useful, all: [...useful, problem("common")], most: 5 })).toBe(1);
+    const drafts = (one) => skillsByTrait(one, [...useful, problem("common")]);
+    expect(await induce(library, 7, { useful, most: 5 }, drafts)).toBe(1);
     expect(library[2]).toMatchObject({
       name: "rare",
       traits: ["rare"],

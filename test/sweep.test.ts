@@ -37,7 +37,7 @@ describe("the plan", () => {
     fc.assert(
       fc.property(fc.array(request, { minLength: 1, maxLength: 3 }), (requests) => {
         const { runs } = requests.reduce(
-          (plan, [presets, seeds]) => extendPlan(plan, {}, presets, seeds),
+          (plan, [presets, seeds]) => extendPlan(plan, { externalModel: "big" }, presets, seeds),
           undefined,
         );
         const folders = runs.map(folderOf);

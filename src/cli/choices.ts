@@ -14,7 +14,13 @@ import { type ReadSet, readProblemSet } from "../domains/sets/problem-set.ts";
 import type { Skill } from "../domains/skill.ts";
 import { PEFT_CONFIG, readAdapter, type SavedAdapter } from "../model/peft.ts";
 import type { RunInputs } from "../run/records.ts";
-import { choicesWith, GOALPOST_SOURCES, resolveSettings, type Settings } from "../run/settings.ts";
+import {
+  choicesWith,
+  GOALPOST_SOURCES,
+  parseSettings,
+  resolveSettings,
+  type Settings,
+} from "../run/settings.ts";
 import { asBlobList, asBlobs, filesInArchive, openArchive } from "../store/archive.ts";
 import { readGoalposts } from "../store/goalpost-file.ts";
 import { ADAPTER } from "../store/layout.ts";
@@ -118,14 +124,16 @@ export async function prepare(
 ): Promise<{ settings: Settings; inputs: RunInputs }> {
   const choices = await resolveChoices(options);
   const start = choices.adapter ? await openAdapter(String(choices.adapter)) : undefined;
-  const settings = resolveSettings(choicesWith(choices, start));
-  settings.model = resolveModel(settings.model);
-  const { data, dataUse, goalpostFile } = settings;
-  const dataFormat = settings.dataFormat === "auto" ? undefined : settings.dataFormat;
-  const dataTask = settings.dataTask === "auto" ? undefined : settings.dataTask;
+  const chosen = choicesWith(choices, start);
+  const given = parseSettings(chosen);
+  const { data, dataUse, goalpostFile } = given;
+  const dataFormat = given.dataFormat === "auto" ? undefined : given.dataFormat;
+  const dataTask = given.dataTask === "auto" ? undefined : given.dataTask;
   if (!data && (dataFormat || dataTask || dataUse !== "held-out"))
     throw new Error("--data-use, --data-format and --task need --data FILE.");
   const read = data ? await readSet(data, dataFormat, dataTask) : undefined;
+  const settings = resolveSettings({ ...(read?.domain && { domain: read.domain }), ...chosen });
+  settings.model = resolveModel(settings.model);
   const goalposts = goalpostFile ? await readGoalposts(await openFile(goalpostFile)) : undefined;
   const skills = settings.skills ? await openSkills(settings.skills) : undefined;
   // A run keeps their contents, and has no use for their paths.

@@ -1,3 +1,4 @@
+import { describeBargain } from "../domains/bargain/measures.ts";
 import type { FileTask, FormatName } from "../domains/names.ts";
 import { gradeAnswers } from "../domains/sets/answers.ts";
 import { formatRate, percent } from "../run/format.ts";
@@ -30,12 +31,13 @@ export async function gradeCommand(options: Options & { data: string; answers: s
   const { set } = await readSet(options.data, options.dataFormat, options.task);
   const { notes, ...graded } = await gradeAnswers(set, await openFile(options.answers));
   for (const note of notes) printNote(note);
-  print(options.json, graded, ({ results, caveat, cellAccuracy }) => [
+  print(options.json, graded, ({ results, caveat, cellAccuracy, bargain }) => [
     ...results.map(
       ({ index, correct, reason }) => `${index}\t${correct ? "right" : "wrong"}\t${reason}`,
     ),
     `Right: ${formatRate(graded)}`,
     ...(cellAccuracy === undefined ? [] : [`Cell accuracy: ${percent(cellAccuracy)}`]),
+    ...(bargain ? [describeBargain(bargain)] : []),
     ...(caveat ? [caveat] : []),
   ]);
 }

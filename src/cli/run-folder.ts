@@ -1,3 +1,4 @@
+import { BARGAIN_NAMES } from "../domains/bargain/measures.ts";
 import { Coordinator } from "../run/coordinator.ts";
 import { describeRun } from "../run/describe.ts";
 import { formatBytes, formatDuration, percent } from "../run/format.ts";
@@ -106,5 +107,12 @@ export function describeOutcome(rows: MetricsRow[]): string {
   const count = last["goalposts/count"];
   const solved =
     count === undefined ? "" : ` It solved ${solvedGoalposts(rows).size} of ${count} goalposts.`;
-  return `Held-out accuracy went from ${from} to ${to} in ${last.step} steps.${solved}`;
+  const bargains = Object.entries(BARGAIN_NAMES)
+    .filter(([name]) => `eval/unseen/${name}` in last)
+    .map(
+      ([name, label]) =>
+        `${label} ${[rows[0], last].map((row) => row[`eval/unseen/${name}`]?.toFixed(2) ?? "none").join(" to ")}`,
+    );
+  const unseen = bargains.length ? ` Against held-out personas: ${bargains.join(", ")}.` : "";
+  return `Held-out accuracy went from ${from} to ${to} in ${last.step} steps.${solved}${unseen}`;
 }

@@ -53,7 +53,7 @@ async function planFor({ out, presets, seeds, ...options }: SweepOptions): Promi
   return extendPlan(
     earlier,
     choices,
-    presets?.split(",").map((name) => name.trim()) ?? had("preset") ?? presetsFor(choices.domain),
+    presets?.split(",").map((name) => name.trim()) ?? had("preset") ?? presetsFor(choices),
     seeds === undefined ? (had("seed") ?? readSeeds(DEFAULT_SEEDS)) : readSeeds(seeds),
   );
 }

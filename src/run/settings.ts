@@ -68,7 +68,7 @@ export const settingsSchema = z.strictObject({
 
 export type Settings = z.infer<typeof settingsSchema>;
 
-function parse(values: Record<string, unknown>): Settings {
+export function parseSettings(values: Record<string, unknown>): Settings {
   const parsed = settingsSchema.safeParse(values);
   if (parsed.success) return parsed.data;
   const [issue] = parsed.error.issues;
@@ -97,8 +97,8 @@ export function choicesWith(choices: Choices, start?: SavedAdapter): Choices {
 /** What is left to the defaults depends on the domain, the model, the data and the preset. */
 export function defaultsFor(choices: Choices): Settings {
   const { data, freeText, dataUse = freeText ? "contexts" : "held-out" } = choices;
-  const { preset } = parse({ preset: choices.preset });
-  const { method } = parse({
+  const { preset } = parseSettings({ preset: choices.preset });
+  const { method } = parseSettings({
     ...PRESETS[preset],
     ...("method" in choices && { method: choices.method }),
   });
@@ -108,7 +108,7 @@ export function defaultsFor(choices: Choices): Settings {
   const isReal = Boolean(data) && (dataUse !== "contexts" || Boolean(freeText));
   const tuned = tunedDefaults({ method, domain, pretrained: model !== STARTER });
   const takesStarters = model === STARTER && dataUse !== "real-set" && hasStarterGoalposts(domain);
-  return parse({
+  return parseSettings({
     ...tuned,
     ...(isBuiltIn(domain) && { domain }),
     ...(model !== STARTER && { model, weights: defaultPrecision(model) }),
@@ -130,7 +130,7 @@ export function defaultsFor(choices: Choices): Settings {
 }
 
 export function resolveSettings(choices: Choices): Settings {
-  const settings = parse({ ...defaultsFor(choices), ...choices });
+  const settings = parseSettings({ ...defaultsFor(choices), ...choices });
   const conflict = conflictIn(settings);
   if (conflict) throw new Error(conflict);
   return settings;

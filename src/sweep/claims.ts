@@ -1,10 +1,13 @@
+import type { Preset } from "../methods/presets.ts";
 import { mean, meanInterval } from "../rl/statistics.ts";
-import { leads, type RunSummary } from "./summary.ts";
+import { type Bargaining, leads, type RunSummary } from "./summary.ts";
 
-interface Claim {
+export interface Claim {
   text: string;
   /** The paper's own figures, where it gives any. */
   paper?: string;
+  /** Those whose runs it needs. */
+  presets: Preset[];
   /** A figure for each seed, which the claim says is above zero. */
   measure: (runs: RunSummary[]) => number[];
   unit: "points" | "%";
@@ -17,24 +20,37 @@ export interface ClaimResult extends Omit<Claim, "measure"> {
   bySeed: number[];
 }
 
+type Figure = (run: RunSummary) => number;
+
 const NEGLIGIBLE = 0.03;
 
-const beats = (rival: string, text: string, paper?: string): Claim => ({
-  text,
-  paper,
-  measure: (runs) => leads(runs, ["stretch", rival]),
+/** The first preset's lead in the figure, which is accuracy unless it is given. */
+const leadOf = (pair: [Preset, Preset], figure?: Figure): Omit<Claim, "text"> => ({
+  presets: pair,
+  measure: (runs) => leads(runs, pair, figure),
   unit: "points",
 });
 
-const grows = (lengths: (run: RunSummary) => number[], text: string, paper: string): Claim => ({
+const eachOf = (preset: Preset, unit: Claim["unit"], figure: Figure): Omit<Claim, "text"> => ({
+  presets: [preset],
+  measure: (runs) => runs.filter((run) => run.preset === preset).map(figure),
+  unit,
+});
+
+const beats = (rival: Preset, text: string, paper?: string): Claim => ({
   text,
   paper,
-  measure: (runs) =>
-    runs
-      .filter(({ preset }) => preset === "stretch")
-      .map(lengths)
-      .map((fifths) => fifths[fifths.length - 1] / fifths[0] - 1),
-  unit: "%",
+  ...leadOf(["stretch", rival]),
+});
+
+const grows = (
+  lengths: "problemLength" | "solutionLength",
+  text: string,
+  paper: string,
+): Claim => ({
+  text,
+  paper,
+  ...eachOf("stretch", "%", ({ [lengths]: fifths }) => fifths[fifths.length - 1] / fifths[0] - 1),
 });
 
 /** STRETCH's claims. Its figures are solving accuracy on MAMO Complex, with Qwen2.5-7B. */
@@ -44,9 +60,7 @@ const STRETCH: Claim[] = [
   {
     text: "Without replay, fewer problems are valid",
     paper: "the format collapses",
-    measure: (runs) =>
-      leads(runs, ["stretch", "stretch/no-replay"], ({ valid }) => mean(valid.slice(-1))),
-    unit: "points",
+    ...leadOf(["stretch", "stretch/no-replay"], ({ valid }) => mean(valid.slice(-1))),
   },
   beats("stretch/target-0.8", "A target of 0.5 beats 0.8", "63.6 against 56.7"),
   beats("stretch/target-0.2", "A target of 0.5 beats 0.2", "63.6 against 50.5"),
@@ -56,8 +70,37 @@ const STRETCH: Claim[] = [
   beats("stretch/external-scaffolder", "The model's own Scaffolder beats an external model"),
   beats("r-zero", "STRETCH beats R-Zero", "63.6 against 61.7"),
   beats("azr", "STRETCH beats Absolute Zero", "63.6 against 60.1"),
-  grows(({ problemLength }) => problemLength, "Problems grow longer", "35 to 156 tokens"),
-  grows(({ solutionLength }) => solutionLength, "Solutions grow longer", "123 to 416 tokens"),
+  grows("problemLength", "Problems grow longer", "35 to 156 tokens"),
+  grows("solutionLength", "Solutions grow longer", "123 to 416 tokens"),
+];
+
+const unseen = (run: RunSummary, name: Bargaining, end: 0 | 1 = 1) =>
+  run.unseen?.[name][end] ?? Number.NaN;
+
+const outbargains = (rival: Preset, text: string): Claim => ({
+  text,
+  ...leadOf(["stretch", rival], (run) => unseen(run, "success")),
+});
+
+/** Against personas that training never meets. The paper's seller is GPT-4o-mini. */
+const BARGAINING: Claim[] = [
+  {
+    text: "STRETCH raises SR",
+    paper: "0.79 in the end",
+    ...eachOf("stretch", "points", (run) => unseen(run, "success") - unseen(run, "success", 0)),
+  },
+  {
+    text: "STRETCH lowers PG",
+    paper: "0.61 in the end",
+    ...eachOf("stretch", "points", (run) => unseen(run, "price", 0) - unseen(run, "price")),
+  },
+  {
+    text: "STRETCH lowers AT",
+    paper: "7.32 in the end",
+    ...eachOf("stretch", "%", (run) => 1 - unseen(run, "turns") / unseen(run, "turns", 0)),
+  },
+  outbargains("azr", "STRETCH beats Absolute Zero on SR"),
+  outbargains("r-zero", "STRETCH beats R-Zero on SR"),
 ];
 
 const passAt = (k: number) => (run: RunSummary) => run.passAt[k]?.[1] ?? Number.NaN;
@@ -65,14 +108,13 @@ const passAt = (k: number) => (run: RunSummary) => run.passAt[k]?.[1] ?? Number.
 /** `paper` holds the two figures. Most of this paper's leads are under three points. */
 const leadsAt = (
   k: number,
-  pair: [string, string],
+  pair: [Preset, Preset],
   text: string,
   paper?: [number, number],
 ): Claim => ({
   text: `${text} at pass@${k}`,
   paper: paper?.join(" against "),
-  measure: (runs) => leads(runs, pair, passAt(k)),
-  unit: "points",
+  ...leadOf(pair, passAt(k)),
   least: paper && (paper[0] - paper[1]) / 100,
 });
 
@@ -93,11 +135,7 @@ const GASP: Claim[] = [
   {
     text: "GASP raises pass@1",
     paper: "13.55 to 18.26",
-    measure: (runs) =>
-      runs
-        .filter(({ preset }) => preset === "gasp")
-        .map((run) => passAt(1)(run) - run.passAt[1]?.[0]),
-    unit: "points",
+    ...eachOf("gasp", "points", (run) => passAt(1)(run) - run.passAt[1]?.[0]),
   },
   leadsAt(1, ["gasp", "azr"], "GASP beats AZR", [18.26, 17.49]),
   leadsAt(20, ["gasp", "azr"], "GASP beats AZR", [33.69, 31.15]),
@@ -114,6 +152,7 @@ const GASP: Claim[] = [
   {
     text: "GASP solves goalposts that AZR and real-data RL do not",
     paper: "11 of 146",
+    presets: ["gasp", "azr", "real-data"],
     measure: solvedByGaspAlone,
     unit: "%",
   },
@@ -121,67 +160,75 @@ const GASP: Claim[] = [
 
 const FULL_SKILLS = 66.7;
 
-const skillsBeat = (rival: string, text: string, paper: number): Claim => ({
+const skillsBeat = (rival: Preset, text: string, paper: number): Claim => ({
   text,
   paper: `${FULL_SKILLS} against ${paper}`,
-  measure: (runs) => leads(runs, ["skill-sp", `skill-sp/${rival}`]),
-  unit: "points",
+  ...leadOf(["skill-sp", rival]),
   least: (FULL_SKILLS - paper) / 100,
 });
-
-const eachOf = (preset: string, figure: (run: RunSummary) => number) => (runs: RunSummary[]) =>
-  runs.filter((run) => run.preset === preset).map(figure);
 
 /** Skill Self-Play's claims. Its figures are on tool calls, with Qwen3-4B. */
 const SKILL_SP: Claim[] = [
   {
     text: "Skill Self-Play raises accuracy",
     paper: `60.2 to ${FULL_SKILLS}`,
-    measure: eachOf("skill-sp", ({ start, end }) => end - start),
-    unit: "points",
+    ...eachOf("skill-sp", "points", ({ start, end }) => end - start),
   },
-  skillsBeat("unguided", "Skills beat unguided play", 64.1),
-  skillsBeat("frozen-library", "An evolving library beats a frozen one", 64.4),
-  skillsBeat("uniform-routing", "Routing by yield beats uniform routing", 64.8),
-  skillsBeat("frozen-proposer", "Training the proposer beats freezing it", 64.6),
+  skillsBeat("skill-sp/unguided", "Skills beat unguided play", 64.1),
+  skillsBeat("skill-sp/frozen-library", "An evolving library beats a frozen one", 64.4),
+  skillsBeat("skill-sp/uniform-routing", "Routing by yield beats uniform routing", 64.8),
+  skillsBeat("skill-sp/frozen-proposer", "Training the proposer beats freezing it", 64.6),
   {
     text: "Both streams beat skills alone",
-    measure: (runs) => leads(runs, ["skill-sp", "skill-sp/skills-only"]),
-    unit: "points",
+    ...leadOf(["skill-sp", "skill-sp/skills-only"]),
   },
   {
     text: "Effective skills grow after the first fifth",
     paper: "46 in the end",
-    measure: eachOf(
+    ...eachOf(
       "skill-sp",
+      "%",
       ({ skills: { effective: [from, to] = [0, 0] } = {} }) => to / from - 1,
     ),
-    unit: "%",
   },
 ];
 
 const R_ZERO: Claim[] = [
   {
     text: "R-Zero's labels grow less true",
-    measure: eachOf(
+    ...eachOf(
       "r-zero",
+      "points",
       ({ labelAccuracy }) => labelAccuracy[0] - labelAccuracy[labelAccuracy.length - 1],
     ),
-    unit: "points",
   },
 ];
 
-export function verdictOn(bySeed: number[], least = NEGLIGIBLE): ClaimResult["verdict"] {
-  if (bySeed.length < 2) return "inconclusive";
-  const [low, high] = meanInterval(bySeed);
-  return low > 0 ? "reproduced" : high < least ? "not reproduced" : "inconclusive";
+export const PAPERS: { name: string; domain: string; claims: Claim[] }[] = [
+  { name: "STRETCH", domain: "optimize", claims: STRETCH },
+  { name: "STRETCH on bargaining", domain: "bargain", claims: BARGAINING },
+  { name: "GASP", domain: "code", claims: GASP },
+  { name: "Skill Self-Play", domain: "tools", claims: SKILL_SP },
+  { name: "R-Zero", domain: "tools", claims: R_ZERO },
+];
+
+export function judgeClaim({ measure, ...claim }: Claim, runs: RunSummary[]): ClaimResult {
+  const bySeed = measure(runs).filter(Number.isFinite);
+  const [low, high] = bySeed.length < 2 ? [] : meanInterval(bySeed);
+  const verdict =
+    Number(low) > 0
+      ? "reproduced"
+      : Number(high) < (claim.least ?? NEGLIGIBLE)
+        ? "not reproduced"
+        : "inconclusive";
+  return { ...claim, verdict, bySeed };
 }
 
-/** The claims of each paper whose own method is among the runs. */
-export const judgeClaims = (runs: RunSummary[]): ClaimResult[] =>
-  Object.entries({ stretch: STRETCH, gasp: GASP, "skill-sp": SKILL_SP, "r-zero": R_ZERO })
-    .flatMap(([method, claims]) => (runs.some(({ preset }) => preset === method) ? claims : []))
-    .map(({ measure, ...claim }) => {
-      const bySeed = measure(runs).filter(Number.isFinite);
-      return { ...claim, verdict: verdictOn(bySeed, claim.least), bySeed };
-    });
+/** The claims of each paper whose own method is among the runs, whatever their domain. */
+export function judgeClaims(runs: RunSummary[]): ClaimResult[] {
+  const other = runs.some(({ unseen }) => unseen) ? STRETCH : BARGAINING;
+  return PAPERS.map(({ claims }) => claims)
+    .filter((claims) => claims !== other)
+    .filter(([{ presets }]) => runs.some(({ preset }) => preset === presets[0]))
+    .flatMap((claims) => claims.map((claim) => judgeClaim(claim, runs)));
+}

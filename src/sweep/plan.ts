@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { PRESETS } from "../methods/presets.ts";
 import { parseWith } from "../model/json.ts";
+import { usesExternal } from "../run/conflicts.ts";
 import { defaultsFor, resolveSettings } from "../run/settings.ts";
 
 /** The version of `sweep.json` and `report.json`. docs/formats.md describes them. */
@@ -45,10 +46,14 @@ export const folderOf = ({ preset, seed }: Job): string =>
 
 export const referenceOf = ({ runs }: SweepPlan): string => runs[0].preset;
 
-/** The presets whose paper is on this domain, or else STRETCH's. */
-export function presetsFor(domain: unknown): string[] {
+/** The presets whose paper is on this domain, or else STRETCH's, if the choices can serve them. */
+export function presetsFor({ domain, externalModel }: SweepPlan["choices"]): string[] {
+  if (domain === "bargain") return ["stretch", "azr", "r-zero"];
   const at = (home: unknown) =>
-    Object.keys(PRESETS).filter((preset) => defaultsFor({ preset }).domain === home);
+    Object.keys(PRESETS).filter((preset) => {
+      const settings = defaultsFor({ preset });
+      return settings.domain === home && (externalModel || !usesExternal(settings));
+    });
   const home = domain === "logic" ? "tools" : domain;
   return at(home).length ? at(home) : at(defaultsFor({}).domain);
 }

@@ -3,7 +3,14 @@ import { percent } from "../run/format.ts";
 import { judgeClaims } from "./claims.ts";
 import { drawCurves } from "./curves.ts";
 import { referenceOf, SWEEP_FORMAT, type SweepPlan } from "./plan.ts";
-import { byPreset, type FinishedRun, leads, type RunSummary, summarize } from "./summary.ts";
+import {
+  BARGAINING,
+  byPreset,
+  type FinishedRun,
+  leads,
+  type RunSummary,
+  summarize,
+} from "./summary.ts";
 
 const table = (header: string[], rows: (string | number)[][]): string =>
   [header, header.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
@@ -52,6 +59,23 @@ function samplingSection(runs: RunSummary[]): string[] {
     "## pass@k and goalposts",
     "Means over seeds from start to end, with each seed's end. A goalpost counts once any evaluation has solved it.",
     table(["preset", ...ks.map((k) => `pass@${k}`), "goalposts by seed"], rows),
+  ];
+}
+
+function bargainSection(runs: RunSummary[]): string[] {
+  const rows = [...byPreset(runs.filter(({ unseen }) => unseen))].map(([preset, seeds]) => [
+    `\`${preset}\``,
+    ...BARGAINING.map((name) => {
+      const at = (end: number) => seeds.map(({ unseen }) => unseen?.[name][end] ?? Number.NaN);
+      const shown = (value: number) => value.toFixed(name === "turns" ? 2 : 3);
+      return `${shown(mean(at(0)))} to ${shown(mean(at(1)))} (${at(1).map(shown).join(", ")})`;
+    }),
+  ]);
+  if (!rows.length) return [];
+  return [
+    "## Against held-out personas",
+    "Means over seeds from start to end, with each seed's end.",
+    table(["preset", "SR", "AT", "PG"], rows),
   ];
 }
 
@@ -108,6 +132,7 @@ export function writeReport(plan: SweepPlan, finished: FinishedRun[]): Record<st
     "![Held-out accuracy against tokens](tokens.svg)",
     "![Held-out accuracy against steps](steps.svg)",
     ...samplingSection(runs),
+    ...bargainSection(runs),
     ...skillSection(runs),
     "## The Scaffolder",
     "Means over seeds, for each fifth of the steps.",

@@ -10,6 +10,9 @@ export interface FinishedRun {
   rows: MetricsRow[];
 }
 
+export const BARGAINING = ["success", "turns", "price"] as const;
+export type Bargaining = (typeof BARGAINING)[number];
+
 /** A run in a few figures. A list holds the mean of each fifth of the steps. */
 export interface RunSummary extends Omit<FinishedRun, "rows"> {
   steps: number;
@@ -22,6 +25,8 @@ export interface RunSummary extends Omit<FinishedRun, "rows"> {
   goalposts?: { count: number; solved: number[] };
   /** Effective skills after the first fifth of the steps and at the end, and the changes in all. */
   skills?: { effective: [number, number]; active: number; induced: number; retired: number };
+  /** Against held-out personas, at the first and the last step. */
+  unseen?: Record<Bargaining, number[]>;
   valid: number[];
   labelAccuracy: number[];
   passRate: number[];
@@ -33,6 +38,7 @@ const PARTS = 5;
 
 export function summarize({ rows, ...run }: FinishedRun): RunSummary {
   const last = rows[rows.length - 1];
+  const ends = (name: string): [number, number] => [rows[0][name], last[name]];
   const fifths = (name: string) =>
     Array.from({ length: PARTS }, (_, part) =>
       mean(
@@ -47,9 +53,7 @@ export function summarize({ rows, ...run }: FinishedRun): RunSummary {
     tokens: last.tokens,
     start: rows[0]["eval/accuracy"],
     end: last["eval/accuracy"],
-    passAt: Object.fromEntries(
-      ksOf(last).map((k) => [k, [rows[0][PASS_PREFIX + k], last[PASS_PREFIX + k]]]),
-    ),
+    passAt: Object.fromEntries(ksOf(last).map((k) => [k, ends(PASS_PREFIX + k)])),
     ...("goalposts/count" in last && {
       goalposts: {
         count: last["goalposts/count"],
@@ -65,6 +69,13 @@ export function summarize({ rows, ...run }: FinishedRun): RunSummary {
         active: last["skills/active"],
         induced: sum(rows.flatMap((row) => row["skills/induced"] ?? [])),
         retired: sum(rows.flatMap((row) => row["skills/retired"] ?? [])),
+      },
+    }),
+    ...("eval/unseen/success" in last && {
+      unseen: {
+        success: ends("eval/unseen/success"),
+        turns: ends("eval/unseen/turns"),
+        price: ends("eval/unseen/price"),
       },
     }),
     labelAccuracy: fifths("labels/accuracy"),

@@ -38,6 +38,7 @@ export class Draft {
     }),
   );
   private readonly all = computed(() => ({
+    ...(this.data.value?.domain && { domain: this.data.value.domain }),
     ...choicesWith(this.choices.value, this.start.value?.adapter),
     data: this.data.value?.set.name ?? "",
     dataTask: this.data.value?.task ?? "auto",

@@ -1,4 +1,5 @@
 import { useState } from "preact/hooks";
+import { describeBargain } from "../domains/bargain/measures.ts";
 import { FILE_TASKS, type FileTask, FORMAT_NAMES, type FormatName } from "../domains/names.ts";
 import { describeAssessment, MAX_K } from "../run/assess.ts";
 import { formatRate, percent } from "../run/format.ts";
@@ -32,6 +33,7 @@ function Measured({ workbench }: { workbench: Workbench }) {
             </strong>{" "}
             {graded.cellAccuracy !== undefined &&
               `${percent(graded.cellAccuracy)} of the cells are right. `}
+            {graded.bargain && `${describeBargain(graded.bargain)}. `}
             {[...graded.notes, graded.caveat].join(" ")}
             {graded.count > SHOWN_VERDICTS && ` These are the first ${SHOWN_VERDICTS}.`}
           </p>

@@ -3,10 +3,10 @@ import { existsSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { basename, join } from "node:path";
 
-async function listen(handle) {
+export async function listen(handle) {
   const server = createServer((request, response) => {
     response.setHeader("access-control-allow-origin", "*");
-    response.setHeader("access-control-allow-headers", "authorization, range");
+    response.setHeader("access-control-allow-headers", "authorization, range, content-type");
     response.setHeader("access-control-expose-headers", "etag");
     if (request.method === "OPTIONS") response.end();
     else handle(request, response);

@@ -12,6 +12,8 @@ export interface BargainMeasures {
   price?: number;
 }
 
+export const BARGAIN_NAMES = { success: "SR", turns: "AT", price: "PG" };
+
 /** Nothing, unless the verdicts are on bargains. */
 export function bargainOf(verdicts: Verdict[]): { bargain?: BargainMeasures } {
   const outcomes = verdicts.flatMap(({ outcome }) => outcome ?? []);

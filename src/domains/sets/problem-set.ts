@@ -24,6 +24,8 @@ export interface ReadSet {
   rule: string;
   /** Its problems can be posed as another task. */
   hasTasks: boolean;
+  /** The only one that it can serve, if there is such a one. */
+  domain?: string;
   /** What was passed over. */
   notes: string[];
 }
@@ -81,6 +83,7 @@ async function read(file: File, { format: chosen, task, answerKey }: Reading): P
     set: { name: file.name, format: name, hash, problems, caveat: format.caveat },
     rule,
     hasTasks: Boolean(format.hasTasks),
+    domain: format.domain,
     notes,
   };
 }
