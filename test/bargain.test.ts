@@ -120,13 +120,16 @@ test("CraigslistBargain is read as listings, whose answers are played to the sel
     seller_price: 1250.5,
   };
   const set = await read("cb.txt", JSON.stringify({ ...row, dialog: [] }));
-  const saved = `Listings\r\n${Object.keys(row).join(";").toUpperCase()}\r\nOak table;Seats six.;$900;1.250,50\r\n`;
+  const saved = `Listings\r\n${Object.keys(row).join(";").toUpperCase()}\r\nOak table;Seats six.;9E+02;1.250,50\r\n`;
   expect((await read("cb.csv", saved)).hash).toBe(set.hash);
   expect(set.problems[0].question).toMatch(
     /^For sale: Oak table at \$1250.50. Seats six.*at most \$900/s,
   );
   await expect(read("cb.txt", JSON.stringify({ ...row, buyer_price: "free" }))).rejects.toThrow(
     /"free" is not a price/,
+  );
+  await expect(read("cb.csv", `${saved}Total;;900;1250`)).rejects.toThrow(
+    /line 4: It is a row of totals/,
   );
   const terms = set.problems[0].checks;
   const lines = haggle(terms, (seller) => expertTurn(terms, seller)).map(({ said }) => said);

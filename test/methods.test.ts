@@ -8,6 +8,7 @@ import { diagnose } from "../src/run/health.ts";
 import { isFinished, lastStep } from "../src/run/progress.ts";
 import { defaultsFor, resolveSettings } from "../src/run/settings.ts";
 import { presetsFor } from "../src/sweep/plan.ts";
+import { gpu, largestGap } from "./support/gpu.ts";
 import { range } from "./support/reference.ts";
 import { openDomain } from "./support/run.ts";
 
@@ -202,4 +203,63 @@ describe("guards", () => {
       "The Scaffolder repeats itself.",
     );
   });
+});
+
+describe("a step", () => {
+  const SMALL = { steps: 1, evalProblems: 1, replayEvery: 0 };
+  const isSame = (name, [before, after]) =>
+    Buffer.from(after.adapters[name].weights).equals(before.adapters[name].weights);
+
+  test("records how its update moved one group's tokens", async () => {
+    const [before, after] = await run(SMALL);
+    const watched = after.groups.filter(({ attempts }) =>
+      attempts?.some(({ movement }) => movement),
+    );
+    expect(watched.length).toBe(1);
+    const [{ prompt, attempts }] = watched;
+    const policy = new Policy(engine, "checked");
+    const sequences = await policy.encodeExamples(
+      attempts.map(({ text }) => ({ message: prompt, reply: text })),
+    );
+    for (const [when, { adapters }] of Object.entries({ before, after })) {
+      await engine.restore("checked", adapters.policy);
+      const scored = await policy.score(sequences, { temperature: 1.5, minP: 0.003 });
+      const recorded = attempts.flatMap(({ movement }) => movement[when]);
+      expect(
+        largestGap(
+          recorded,
+          scored.flat().map((value) => Math.min(1, Math.exp(value))),
+        ),
+      ).toBeLessThan(1e-3);
+    }
+    expect(
+      attempts.map(({ movement }) => [movement.tokens.slice(0, -1).join(""), movement.reward]),
+    ).toEqual(attempts.map(({ text, correct }) => [text, Number(correct)]));
+  });
+
+  test.each([
+    ["learner", [true, false]],
+    ["scaffolder", [false, true]],
+  ])("leaves a frozen %s as it was, and trains the other role", async (role, expected) => {
+    const steps = await run({ ...SMALL, replayEvery: 1, [role]: "frozen" });
+    expect([isSame("policy", steps), isSame("scaffolder", steps)]).toEqual(expected);
+  });
+});
+
+test("GPU memory does not grow from step 5 to step 200", async () => {
+  const live = [];
+  const bargain = await openDomain("bargain");
+  // Problems of one level stay as long as they were.
+  const choices = {
+    preset: "fixed/easy",
+    steps: 200,
+    problems: 2,
+    attempts: 2,
+    evalProblems: 2,
+    evalEvery: 100,
+    replayBatches: 1,
+    replayBatchSize: 1,
+  };
+  await bargain.run(choices, undefined, () => live.push(gpu.liveBytes));
+  expect([live.length, live[200] / live[5] < 1.25, live[200]]).toEqual([201, true, live[100]]);
 });

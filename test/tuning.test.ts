@@ -1,8 +1,10 @@
 import { readFileSync } from "node:fs";
 import { afterAll, expect, test, vi } from "vitest";
 import { nodePlatform, openDawn } from "../src/cli/dawn.ts";
+import { Gpu } from "../src/gpu/gpu.ts";
 import { defaultTuning, HARDWARE, SOFTWARE } from "../src/gpu/tuning.ts";
 import { EngineHost } from "../src/model/engine-host.ts";
+import { checkKernels } from "../src/model/self-check.ts";
 import { SHAPES } from "../src/model/shapes.ts";
 import { chooseTuning, isSupported, measureTuning } from "../src/model/tuner.ts";
 import { resolveSettings } from "../src/run/settings.ts";
@@ -177,3 +179,35 @@ test.each([
     expect((gpu.peakBytes - liveBefore) / estimate).toBeLessThan(1.001);
   },
 );
+
+test("the self-check passes each variant, and rejects any kernel that does nothing", async () => {
+  for (const [, tuning] of VARIANTS) await checkKernels({ gpu: featured, tuning });
+  const device = { gpu, tuning: defaultTuning(SOFTWARE) };
+  const run = gpu.run.bind(gpu);
+  const spy = vi.spyOn(gpu, "run");
+  await checkKernels(device);
+  const kernels = new Set(spy.mock.calls.flatMap(([all]) => all.map(({ label }) => label)));
+  expect(kernels.size).toBeGreaterThan(15);
+  const passed = [];
+  for (const kernel of kernels) {
+    spy.mockImplementation((all) => run(all.filter(({ label }) => label !== kernel)));
+    await checkKernels(device).then(
+      () => passed.push(kernel),
+      () => {},
+    );
+  }
+  spy.mockRestore();
+  expect(passed).toEqual([]);
+});
+
+test("no model loads on a device that gets one kernel's arithmetic wrong", async () => {
+  const { swiglu, ...others } = gpu.shaders.sources;
+  const sources = { ...others, swiglu: swiglu.replace("sigmoid(gate)", "sigmoid(1.2 * gate)") };
+  const broken = await Gpu.open(gpu.entryPoint, sources, []);
+  const host = new EngineHost({ ...nodePlatform, openGpu: async () => broken, report() {} });
+  const earlier = { device: gpu.adapter.name, tuning: defaultTuning(SOFTWARE) };
+  await expect(host.load({ ...resolveSettings({}), earlier })).rejects.toThrow(
+    /wrong results on a known test/,
+  );
+  broken.device.destroy();
+});

@@ -69,6 +69,7 @@ async function takeTurn({ policy, verifier }: Players, threads: Thread[], sampli
       over: reply?.over ?? true,
       rollout: {
         prompt: rollout.prompt,
+        message: before.problem.prompt,
         tokens: [...rollout.tokens, ...turn.tokens],
         logprobs: [...rollout.logprobs, ...turn.logprobs],
         heard: rollout.heard
@@ -156,7 +157,8 @@ export async function valueReplies(
     const from = state.rollout.tokens.length;
     const [tokens, logprobs] = [rollout.tokens.slice(from), rollout.logprobs.slice(from)];
     const [text, { finished }] = [writeTranscript(exchanges), rollout];
-    return tokens.length ? [{ prompt: promptOf(state), tokens, logprobs, text, finished }] : [];
+    const asked = { prompt: promptOf(state), message: rollout.message };
+    return tokens.length ? [{ ...asked, tokens, logprobs, text, finished }] : [];
   });
   return {
     groups: inGroups(rollouts, sampling.count).map((group) => group.flat()),

@@ -19,6 +19,10 @@ export interface Attempt extends Verdict {
   /** Where only the reply at this `turn` is trained on: the share of its continuations that succeed. */
   value?: number;
   turn?: number;
+  /** It went into the replay buffer. */
+  kept?: boolean;
+  /** For a few of a step's attempts: each token's probability before and after the update. */
+  movement?: { reward: number; tokens: string[]; before: number[]; after: number[] };
 }
 
 export const rewardOf = ({ value, correct }: Attempt): number => value ?? Number(correct);

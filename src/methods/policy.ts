@@ -11,7 +11,10 @@ import { groupAdvantages } from "../rl/advantages.ts";
 import { mean, share, standardDeviation, sum } from "../rl/statistics.ts";
 import type { Metrics } from "./method.ts";
 
-export type Rollout = Completion & Omit<Sequence, "completion">;
+export interface Rollout extends Completion, Omit<Sequence, "completion"> {
+  /** The text of the prompt. */
+  message?: string;
+}
 
 export type Sampling = Omit<SampleRequest, "adapter" | "prompts">;
 
@@ -28,11 +31,14 @@ export class Policy {
   constructor(
     protected readonly engine: Engine,
     private readonly adapter: string | null,
+    /** It computes advantages, but learns nothing. */
+    readonly frozen = false,
   ) {}
 
   /** A group of rollouts for each user message. It is empty where the message leaves no room. */
   async sample(messages: string[], sampling: Sampling): Promise<Rollout[][]> {
-    return this.complete(await this.encode(messages), sampling);
+    const groups = await this.complete(await this.encode(messages), sampling);
+    return groups.map((group, index) => group.map((one) => ({ ...one, message: messages[index] })));
   }
 
   async complete(prompts: number[][], sampling: Sampling): Promise<Rollout[][]> {
@@ -115,7 +121,9 @@ export class Policy {
       weights: weights[index],
     }));
     const adapter = this.trainable();
-    const logprobs = await this.engine.accumulate({ adapter, sequences, temperature, minP });
+    const logprobs = this.frozen
+      ? []
+      : await this.engine.accumulate({ adapter, sequences, temperature, minP });
     const gaps = logprobs.flatMap((row, index) =>
       row.map((value, at) => Math.abs(value - rollouts[index].logprobs[at])),
     );
@@ -129,6 +137,7 @@ export class Policy {
 
   /** Applies the gradient added since the last update. */
   async update(optimizer: OptimizerSettings): Promise<Metrics> {
+    if (this.frozen) return {};
     const { gradNorm, applied } = await this.engine.step(this.trainable(), optimizer);
     return { grad_norm: gradNorm, learning_rate: optimizer.learningRate, updated: Number(applied) };
   }
@@ -148,6 +157,15 @@ export class Policy {
     return -mean(logprobs.flat());
   }
 
+  score(sequences: Sequence[], { temperature, minP }: Distribution): Promise<number[][]> {
+    return this.engine.score({ adapter: this.adapter, sequences, temperature, minP });
+  }
+
+  /** The text of each completion token. */
+  piecesOf(sequences: Sequence[]): Promise<string[][]> {
+    return this.engine.decodeEach(sequences.map(({ completion }) => completion));
+  }
+
   /** How many tokens the model's context has left after each message. */
   async roomAfter(messages: string[]): Promise<number[]> {
     const { contextLength } = await this.engine.info();
@@ -160,9 +178,8 @@ export class Policy {
   }
 
   /** For each token, the base model's log-probability minus the one that it was sampled with. */
-  private async gapsToBase(rollouts: Rollout[], { temperature, minP }: Distribution) {
-    const sequences = rollouts.map(sequenceOf);
-    const base = await this.engine.score({ adapter: null, sequences, temperature, minP });
+  private async gapsToBase(rollouts: Rollout[], distribution: Distribution) {
+    const base = await new Policy(this.engine, null).score(rollouts.map(sequenceOf), distribution);
     return base.map((row, index) => row.map((value, at) => value - rollouts[index].logprobs[at]));
   }
 

@@ -8,7 +8,8 @@ import { Random } from "../rl/random.ts";
 import type { Role } from "../rl/replay.ts";
 import { groupBy, mean, share, sum } from "../rl/statistics.ts";
 import { type Brief, fitted, messageOf } from "./briefs.ts";
-import { type Activity, type Metrics, type Proposal, prefixed } from "./method.ts";
+import { type Activity, type Attempt, type Metrics, type Proposal, prefixed } from "./method.ts";
+import { recordMovement } from "./movement.ts";
 import type { Rollout } from "./policy.ts";
 import { describeProposals, faultOf, propose } from "./propose.ts";
 import { solve } from "./solve.ts";
@@ -128,15 +129,13 @@ export async function* learn(at: Step, problems: Problem[], teaching: Experience
         attempts: [attempt],
       },
     }) =>
-      rollouts.map(
-        (rollout): Experience => ({
-          role: "learner",
-          task: problem.task ?? "",
-          rollout,
-          reward: attempt.correct ? RIGHT : attempt.malformed ? MALFORMED : WRONG,
-          record: attempt,
-        }),
-      ),
+      rollouts.map((rollout): Experience & { record: Attempt } => ({
+        role: "learner",
+        task: problem.task ?? "",
+        rollout,
+        reward: attempt.correct ? RIGHT : attempt.malformed ? MALFORMED : WRONG,
+        record: attempt,
+      })),
   );
 
   yield { type: "phase", phase: "update" };
@@ -144,6 +143,12 @@ export async function* learn(at: Step, problems: Problem[], teaching: Experience
     ...solving,
     ...(trainsScaffolder(at.settings) ? teaching : []),
   ]);
+  const trained = solving.map(({ task, record, ...rest }) => ({
+    ...rest,
+    batch: task,
+    attempt: record,
+  }));
+  await recordMovement(players.learner, trained, sampling);
   yield { type: "groups", groups: solved.map(({ group }) => group) };
   const passRate = share(solving, ({ reward }) => reward === RIGHT);
   yield { type: "metrics", metrics: { ...metrics, "learner/pass_rate": passRate } };

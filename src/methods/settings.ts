@@ -13,6 +13,7 @@ export const methodSettings = z.strictObject({
   tokens: whole(0, Number.MAX_SAFE_INTEGER).default(0),
   problemSource: z.enum(["scaffolder", "easy", "hard", "uniform"]).default("scaffolder"),
   scaffolder: z.enum(["shared", "separate", "frozen", "untrained", "external"]).default("shared"),
+  learner: z.enum(["trained", "frozen"]).default("trained"),
   reuseProbes: z.boolean().default(true),
   problems: whole(2, 256).default(8),
   attempts: whole(2, 128).default(8),

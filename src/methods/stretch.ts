@@ -18,19 +18,13 @@ import type { Problem } from "../domains/domain.ts";
 import { Random } from "../rl/random.ts";
 import { share } from "../rl/statistics.ts";
 import { zoneOf } from "../rl/zones.ts";
+import { updateLearner } from "./learner.ts";
 import { type Activity, type Proposal, prefixed, rewardOf } from "./method.ts";
 import { describeProposals, faultOf, propose, templateOf, validProblems } from "./propose.ts";
-import { keep, replay } from "./replay.ts";
+import { keep, keepAnswer, replay } from "./replay.ts";
 import type { MethodSettings } from "./settings.ts";
 import { attempt, probeEach, type Solved } from "./solve.ts";
-import {
-  answering,
-  optimizerFor,
-  proposing,
-  type Step,
-  seedFor,
-  trainsScaffolder,
-} from "./step.ts";
+import { optimizerFor, proposing, type Step, seedFor, trainsScaffolder } from "./step.ts";
 
 /** p(1 - p), times 4, when the target is one half. Its peak of 1 is at the target. */
 export const stretchReward = (passRate: number, target: number): number =>
@@ -110,7 +104,7 @@ async function* trainScaffolder(at: Step): Activity<Solved[]> {
     for (const [index, advantage] of advantages[0].entries())
       proposals[index].advantage = advantage;
     // On a shared adapter, reused probes must meet the weights that sampled them: one joint update.
-    if (!settings.reuseProbes || settings.scaffolder === "separate") {
+    if (!settings.reuseProbes || players.scaffolder !== players.learner) {
       Object.assign(metrics, await players.scaffolder.update(optimizerFor(at)));
     }
     const stretching = rollouts.filter(
@@ -147,21 +141,15 @@ async function generateProblems(at: Step, source: "easy" | "hard" | "uniform"): 
 
 async function* trainLearner(at: Step, attempted: Solved[]): Activity {
   const solved = attempted.filter(({ rollouts }) => rollouts.length);
-  const { learner } = at.players;
-  yield { type: "phase", phase: "update" };
-  const groups = solved.map(({ group }) => Object.assign(group, { kind: "attempts" as const }));
-  const { advantages, metrics } = await learner.reinforce(
-    solved.map(({ rollouts }) => rollouts),
-    groups.map(({ attempts }) => attempts.map(rewardOf)),
-    answering(at, "attempts"),
-  );
-  Object.assign(metrics, await learner.update(optimizerFor(at)));
-  for (const [index, { group, rollouts, passRate }] of solved.entries()) {
-    for (const [attempt, advantage] of advantages[index].entries())
-      group.attempts[attempt].advantage = advantage;
-    const right = rollouts.find((_, attempt) => group.attempts[attempt].correct);
-    if (right && zoneOf(passRate) !== "too_easy") keep(at, "learner", [right]);
-  }
+  const groups = solved.map(({ group }) => group);
+  const rewards = groups.map(({ attempts }) => attempts.map(rewardOf));
+  const metrics = yield* updateLearner(at, solved, rewards);
+  for (const one of solved.filter(({ passRate }) => zoneOf(passRate) !== "too_easy"))
+    keepAnswer(
+      at,
+      one,
+      one.group.attempts.findIndex(({ correct }) => correct),
+    );
   const dropped = share(
     groups.flatMap(({ attempts }) => attempts),
     (one) => Boolean(one.dropped),

@@ -1,12 +1,13 @@
 /** What Skill Self-Play and R-Zero share: each role takes a GRPO update of its own. */
 import type { Problem } from "../domains/domain.ts";
 import { mean } from "../rl/statistics.ts";
+import { updateLearner } from "./learner.ts";
 import { type Activity, type ProposalGroup, prefixed } from "./method.ts";
 import type { Rollout } from "./policy.ts";
 import { describeProposals } from "./propose.ts";
-import { keep, replay } from "./replay.ts";
+import { keepAnswer, replay } from "./replay.ts";
 import type { Solved } from "./solve.ts";
-import { answering, optimizerFor, proposing, type Step } from "./step.ts";
+import { optimizerFor, proposing, type Step } from "./step.ts";
 
 /** Proposals for one prompt. */
 export const GROUP = 4;
@@ -38,26 +39,12 @@ export async function* trainProposer(
 
 /** GRPO, and then replay of answers that earned the whole reward. */
 export async function* trainSolver(at: Step, solved: Solved[], rewards: number[][]): Activity {
-  const { learner } = at.players;
   if (!solved.length) return;
-  yield { type: "phase", phase: "update" };
-  const { advantages, metrics } = await learner.reinforce(
-    solved.map(({ rollouts }) => rollouts),
-    rewards,
-    answering(at, "attempts"),
-    { beta: at.settings.beta },
-  );
-  Object.assign(metrics, await learner.update(optimizerFor(at)));
-  const groups = solved.map(({ group }, index) => ({
-    ...group,
-    kind: "attempts" as const,
-    attempts: group.attempts.map((one, place) => ({ ...one, advantage: advantages[index][place] })),
-  }));
+  const metrics = yield* updateLearner(at, solved, rewards, at.settings.beta);
+  for (const [index, one] of solved.entries()) keepAnswer(at, one, rewards[index].indexOf(1));
   const passRate = mean(solved.map((one) => one.passRate));
-  yield { type: "groups", groups };
+  yield { type: "groups", groups: solved.map(({ group }) => group) };
   yield { type: "metrics", metrics: { ...metrics, "learner/pass_rate": passRate } };
-  const best = solved.flatMap(({ rollouts }, index) => rollouts[rewards[index].indexOf(1)] ?? []);
-  keep(at, "learner", best);
   yield* replay(at);
 }
 

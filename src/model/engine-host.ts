@@ -11,6 +11,7 @@ import { type Access, isHubId, type ModelLocation } from "./location.ts";
 import { estimateBytes } from "./memory.ts";
 import type { ModelStore } from "./model-store.ts";
 import { NO_TOKENIZER, randomWeights } from "./random-model.ts";
+import { checkKernels } from "./self-check.ts";
 import { ChatTokenizer } from "./tokenizer.ts";
 import { chooseTuning, isSupported } from "./tuner.ts";
 import { Weights } from "./weights.ts";
@@ -58,6 +59,8 @@ export class EngineHost {
   trial?: GpuEngine;
   private gpu?: Gpu;
   private loaded?: string;
+  /** The tuning whose kernels have passed the self-check. */
+  private checked?: string;
 
   constructor(private readonly platform: Platform) {}
 
@@ -116,9 +119,13 @@ export class EngineHost {
   private async openDevice(earlier?: LoadRequest["earlier"]): Promise<Device> {
     this.gpu ??= await this.platform.openGpu();
     const { gpu } = this;
-    if (earlier?.device === gpu.adapter.name && isSupported(gpu, earlier.tuning))
-      return { gpu, tuning: earlier.tuning };
-    return { gpu, tuning: await chooseTuning(gpu, this.platform.openCache("tuning")) };
+    const tuning =
+      earlier?.device === gpu.adapter.name && isSupported(gpu, earlier.tuning)
+        ? earlier.tuning
+        : await chooseTuning(gpu, this.platform.openCache("tuning"));
+    if (this.checked !== JSON.stringify(tuning)) await checkKernels({ gpu, tuning });
+    this.checked = JSON.stringify(tuning);
+    return { gpu, tuning };
   }
 
   private async withWeights<Result>(

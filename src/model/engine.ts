@@ -123,6 +123,8 @@ export interface Engine {
   /** Each text as a user's turn, to follow an assistant's end token. */
   encodeFollowUps(texts: string[]): Promise<number[][]>;
   encodeText(text: string): Promise<number[]>;
+  /** Each token's own text. */
+  decodeEach(sequences: number[][]): Promise<string[][]>;
 
   /** A new adapter, which at first changes nothing. */
   createAdapter(name: string, shape: AdapterShape, seed: SeedPath): Promise<void>;

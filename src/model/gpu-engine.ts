@@ -106,6 +106,10 @@ export class GpuEngine implements Engine {
     return this.tokenizer.encodeText(text);
   }
 
+  async decodeEach(sequences: number[][]): Promise<string[][]> {
+    return sequences.map((tokens) => tokens.map((token) => this.tokenizer.decode([token])));
+  }
+
   createAdapter(name: string, shape: AdapterShape, seed: SeedPath): Promise<void> {
     return this.install(name, shape, (adapter) => adapter.initialize(seed));
   }

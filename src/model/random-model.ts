@@ -6,10 +6,10 @@ import type { Tokenizer } from "./gpu-engine.ts";
 /** A prime, so that no two rows of a matrix repeat each other. */
 const POOL = 1_000_003;
 
-/** Weights so small that the next token is close to uniform: no two samples share a history. */
-export function randomWeights(config: ModelConfig): TensorSource {
+/** By default, weights so small that the next token is close to uniform: no two samples share a history. */
+export function randomWeights(config: ModelConfig, range = 0.05): TensorSource {
   const random = new Random("weights");
-  const pool = new Float32Array(POOL).map(() => 0.05 * (random.float() - 0.5));
+  const pool = new Float32Array(POOL).map(() => range * (random.float() - 0.5));
   return {
     config,
     async read(_name, [rows, columns], _first, count = rows) {

@@ -4,6 +4,9 @@ export type Role = "scaffolder" | "learner";
 export interface ReplayEntry {
   role: Role;
   step: number;
+  /** The prompt and the completion as text, to be shown. */
+  message?: string;
+  text?: string;
   prompt: number[];
   completion: number[];
   /** In a dialogue, the partner's turns. */

@@ -55,13 +55,14 @@ const SEARCH = "search";
 /** The adapter of a Scaffolder that does not share the Learner's. */
 const OWN = "scaffolder";
 
-/** Each role's adapter. `null` is the base model. */
-const adaptersOf = ({ scaffolder }: Settings) => ({
-  learner: POLICY,
-  scaffolder: { shared: POLICY, separate: OWN, frozen: OWN, untrained: null, external: null }[
-    scaffolder
-  ],
-});
+/** Each role's adapter. `null` is the base model. A frozen Learner cannot share its own. */
+const adaptersOf = ({ scaffolder, learner }: Settings) => {
+  const shared = learner === "frozen" ? OWN : POLICY;
+  return {
+    learner: POLICY,
+    scaffolder: { shared, separate: OWN, frozen: OWN, untrained: null, external: null }[scaffolder],
+  };
+};
 
 export const adapterNames = (settings: Settings): string[] =>
   [
@@ -204,7 +205,8 @@ export class Coordinator {
     const { settings, state } = this;
     const { engine, verifier, similarity, chat, realSet } = this.parts;
     const names = adaptersOf(settings);
-    const learner = new Policy(engine, names.learner);
+    const frozen = settings.learner === "frozen" && !isWarmingUp(this.progress, settings);
+    const learner = new Policy(engine, names.learner, frozen);
     const scaffolder =
       settings.scaffolder === "external"
         ? new ExternalScaffolder(engine, chat, verifier)

@@ -22,6 +22,8 @@ export interface RunRecord extends EngineInfo {
   /** The most GPU memory that it can take. */
   gpuBytes: number;
   tuning: Tuning;
+  /** Up to this step, it is another run's. */
+  forkedAt?: number;
 }
 
 /** What the user gave a run to begin with. It keeps them, so that it goes on anywhere. */

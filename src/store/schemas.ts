@@ -39,6 +39,7 @@ export const recordSchema = z.object({
   weightsHash: text,
   device: z.object({ name: text, software: z.boolean() }),
   gpuBytes: z.number(),
+  forkedAt: count.optional(),
   tuning: z.object({
     threads: extent,
     gradient: z.object({ across: extent, splits: extent }),
@@ -116,6 +117,8 @@ export const stateSchema = z.object({
     z.object({
       role: z.enum(["scaffolder", "learner"]),
       step: count,
+      message: text.optional(),
+      text: text.optional(),
       prompt: z.array(count),
       completion: z.array(count),
       heard: z.array(z.object({ at: count, tokens: z.array(count) })).optional(),
@@ -141,11 +144,17 @@ const proposal = z.object({
   ...{ advantage: number, endWeight: number, level: number, passRate: number },
 });
 
+/** JSON writes one that is not finite as null. */
+const chances = z.array(z.number().catch(0));
+
 const attempt = z.object({
   text,
   correct: z.boolean(),
   reason: text,
   ...{ advantage: number, value: number, turn: number },
+  movement: z
+    .object({ reward: z.number(), tokens: z.array(text), before: chances, after: chances })
+    .optional(),
   outcome: z
     .object({ asking: z.number(), ceiling: z.number(), turns: count, price: number })
     .optional(),

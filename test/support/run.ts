@@ -25,11 +25,11 @@ export async function openDomain(name, chat) {
   };
 
   /** Each step's record, with the checkpoint after it. */
-  async function run(choices, inputs) {
+  async function run(choices, inputs, onCommit) {
     const steps = [];
     const settings = resolveSettings({ domain: name, embedder: "lexical", ...choices });
     const commit = async (checkpoint, step) =>
-      step && steps.push({ ...step, ...structuredClone(checkpoint) });
+      step && (onCommit ? onCommit() : steps.push({ ...step, ...structuredClone(checkpoint) }));
     const record = { ...(await engine.info()), settings };
     const coordinator = await Coordinator.open(workers, record, { commit }, undefined, inputs);
     for await (const _ of coordinator.events());

@@ -15,7 +15,10 @@ function priceOf(fields: Fields, column: string): number {
   const bare = text.replace(/\s|\$|usd/gi, "");
   const [, whole, cents = "0"] =
     /^(\d+|[1-9]\d{0,2}(?:[,.]\d{3})+)(?:[,.](\d\d?))?$/.exec(bare) ?? [];
-  const price = Number(`${whole?.replace(/\D/g, "")}.${cents}`);
+  const isScientific = /^\d([,.]\d+)?e[+-]?\d+$/i.test(bare);
+  const price = Number(
+    isScientific ? bare.replace(",", ".") : `${whole?.replace(/\D/g, "")}.${cents}`,
+  );
   if (!(price > 0 && price <= 1e9))
     throw new Error(`Its ${column} ${JSON.stringify(text.slice(0, 40))} is not a price.`);
   return price;
@@ -31,6 +34,7 @@ export const BARGAIN_FORMATS = {
     read(fields) {
       const [ceiling, asking] = [priceOf(fields, "buyer_price"), priceOf(fields, "seller_price")];
       const item = oneLine(textOf(fields, "item_name"));
+      if (/^(grand )?total:?$/i.test(item)) throw new Error("It is a row of totals. Remove it.");
       const described = "buyer_item_description" in fields;
       const description = described ? oneLine(textOf(fields, "buyer_item_description", true)) : "";
       const drawn = drawSeller(new Random("listing", item, description, asking, ceiling), "test");
