@@ -100,6 +100,10 @@ const BY_DOMAIN: Record<DomainName, DomainDefaults> = {
     starter: { maxProposalTokens: 8, maxAnswerTokens: 8, evalProblems: 560, attemptTemperature: 1 },
     pretrained: { maxProposalTokens: 48, maxAnswerTokens: 48, evalProblems: 112 },
     taught: ["briefs", "skills"],
+    byMethod: {
+      azr: { learningRate: 1e-3, problems: 8, solverProblems: 32, evalSamples: 0 },
+      "r-zero": { learningRate: 3e-4, problems: 12, solverProblems: 8, attempts: 8, phaseSteps: 2 },
+    },
   },
   code: {
     always: UNSTEERED,
