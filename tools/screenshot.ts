@@ -1,30 +1,29 @@
-// Saves pictures of the page with a run in it:
-//   node --import tsx tools/screenshot.ts RUN_FILE FOLDER
+// Saves pictures of the page, at three sizes and in both colour schemes:
+//   node --import tsx tools/screenshot.ts FOLDER [LINK...]
+// A link is what follows the `#`. docs/page.png is the first screen on a laptop.
 import { join } from "node:path";
 import { servePage } from "./page-driver.ts";
 
-const [run, folder] = process.argv.slice(2);
-const { url, browser, close } = await servePage();
-const page = await browser.newPage({ viewport: { width: 1360, height: 1060 } });
-page.setDefaultTimeout(120_000);
-const save = (name: string) =>
-  page.screenshot({ path: join(folder, `${name}.png`), fullPage: true });
+const SIZES = { projector: [1920, 1080], laptop: [1366, 860], phone: [390, 800] };
 
-await page.goto(url);
-await page.getByText("a step").waitFor();
-await save("start");
-await page.locator("input[type=file]").first().setInputFiles(run);
-await page.getByRole("button", { name: "Ask both models" }).click();
-await page.locator(".try .card").first().waitFor();
-await save("whole");
-const height = await page.locator(".try").evaluate((panel: HTMLElement) => panel.offsetTop);
-const clip = { x: 0, y: 0, width: 1360, height };
-await page.screenshot({ path: join(folder, "page.png"), fullPage: true, clip });
-await page.getByRole("button", { name: "Scaffolder" }).click();
-await page.emulateMedia({ colorScheme: "dark" });
-await page.getByText("The context").waitFor();
-await save("dark");
-await page.setViewportSize({ width: 390, height: 800 });
-await page.getByText("Bring your own").click();
-await save("phone");
+const [folder, ...links] = process.argv.slice(2);
+const { url, browser, close } = await servePage();
+for (const [size, [width, height]] of Object.entries(SIZES)) {
+  for (const colorScheme of ["light", "dark"] as const) {
+    const page = await browser.newPage({ viewport: { width, height }, colorScheme });
+    for (const [index, link] of ["", ...links].entries()) {
+      await page.goto(`${url}#${link}`);
+      if (!link) {
+        await page.getByText("a step").waitFor({ timeout: 120_000 });
+        await page.getByRole("slider").fill("45");
+      }
+      await page.waitForTimeout(1000);
+      await page.screenshot({
+        path: join(folder, `${size}-${colorScheme}-${index}.png`),
+        fullPage: true,
+      });
+    }
+    await page.close();
+  }
+}
 await close();

@@ -1,5 +1,5 @@
 import { expose } from "comlink";
 import { VerifierHost } from "../src/domains/verifier-host.ts";
-import { openCache } from "../src/ui/caches.ts";
+import { openCache } from "../src/ui/platform/caches.ts";
 
 expose(new VerifierHost({ openCache, post: (notice) => postMessage(notice) }));

@@ -7,7 +7,7 @@ import { type Tensor, writeSafetensors } from "../../src/model/safetensors.ts";
 import { ChatTokenizer } from "../../src/model/tokenizer.ts";
 import { chooseTuning } from "../../src/model/tuner.ts";
 import { Weights } from "../../src/model/weights.ts";
-import { browserPlatform } from "../../src/ui/platform.ts";
+import { browserPlatform } from "../../src/ui/platform/platform.ts";
 import { type Contender, LORA, modelFiles, OPTIMIZER, startingWeights } from "./contender.ts";
 
 /** It generates from the base model, as the peers do, which have no LoRA. */

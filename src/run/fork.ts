@@ -8,12 +8,9 @@ import type { Workers } from "./workers.ts";
 
 /** What the checkpoint was made of, and what its curve is measured on. */
 export const isInherited = (setting: string): boolean =>
-  /^(method|domain|model|weights|rank|alpha|adapter|skills|freeText|data.*|warmup.*|goalpost.*|realProblems|eval(Problems|Split|Samples))$/.test(
+  /^(preset|method|domain|model|weights|rank|alpha|adapter|skills|freeText|data.*|warmup.*|goalpost.*|realProblems|eval(Problems|Split|Samples))$/.test(
     setting,
   );
-
-export const inheritedFrom = (settings: Settings): Partial<Settings> =>
-  Object.fromEntries(Object.entries(settings).filter(([name]) => isInherited(name)));
 
 /** A role that had no adapter of its own starts from the Learner's. */
 export async function forkRun(
@@ -24,6 +21,10 @@ export async function forkRun(
   const { checkpoint, inputs } = parent;
   if (!checkpoint?.progress.step)
     throw new Error("A run can be forked once it has reached step 0.");
+  const changed = Object.entries(settings).find(
+    ([name, value]) => isInherited(name) && value !== Reflect.get(parent.record.settings, name),
+  );
+  if (changed) throw new Error(`A fork keeps its parent's ${changed[0]}.`);
   const forkedAt = checkpoint.progress.step - 1;
   if (isFinished(checkpoint.progress, settings))
     throw new Error(`The fork begins after step ${forkedAt}, so give it more steps than that.`);

@@ -136,6 +136,23 @@ export function resolveSettings(choices: Choices): Settings {
   return settings;
 }
 
+/** Those that other defaults depend on, in the order in which they do. */
+const DECIDING = "preset method domain model data freeText dataUse seller judge embedder".split(
+  " ",
+);
+
+/** The fewest choices that give these settings. */
+export function changedSettings(settings: Choices): Choices {
+  const changed: Choices = {};
+  let defaults: Choices = defaultsFor({});
+  for (const name of new Set([...DECIDING, ...Object.keys(settings)])) {
+    if (settings[name] === defaults[name]) continue;
+    changed[name] = settings[name];
+    if (DECIDING.includes(name)) defaults = defaultsFor(changed);
+  }
+  return changed;
+}
+
 /** A number or a truth value where the text is one, else the text. The settings check the rest. */
 export function readValue(text: string): unknown {
   if (text === "true" || text === "false") return text === "true";

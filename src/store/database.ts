@@ -12,6 +12,18 @@ import {
   type StepRecord,
   type WholeRun,
 } from "../run/records.ts";
+import type { SweepPlan } from "../sweep/plan.ts";
+import type { Source } from "./source.ts";
+
+/** Runs to be made one after another. Jobs go by their `folderOf`. */
+export interface StoredSweep {
+  name: string;
+  plan: SweepPlan;
+  inputs: RunInputs;
+  /** The run of each job that has begun. */
+  runs: Record<string, number>;
+  waiting: string[];
+}
 
 type StepKey = [run: number, step: number];
 
@@ -25,12 +37,13 @@ interface Schema extends DBSchema {
   buffers: { key: number; value: Pick<Checkpoint, "buffer" | "goalposts" | "skills"> };
   steps: { key: StepKey; value: MetricsRow };
   rollouts: { key: StepKey; value: Group[] };
+  sweeps: { key: string; value: StoredSweep };
 }
 
-const VERSION = 2;
+const VERSION = 3;
 const BY_RUN = ["runs", "inputs", "progress", "adapters", "replay", "buffers"] as const;
 const BY_STEP = ["steps", "rollouts"] as const;
-const ALL = [...BY_RUN, ...BY_STEP];
+const ALL = [...BY_RUN, ...BY_STEP, "sweeps" as const];
 
 const stepsOf = (run: number) => IDBKeyRange.bound([run, 0], [run, Infinity]);
 
@@ -61,8 +74,10 @@ export interface StoredRun {
 export class Database {
   private constructor(private readonly db: IDBPDatabase<Schema>) {}
 
-  static async open(): Promise<Database> {
+  /** `blocked` hears that it waits for a tab with an older Stretchlab to close. */
+  static async open(blocked: () => void): Promise<Database> {
     const db = await openDB<Schema>("stretchlab", VERSION, {
+      blocked,
       upgrade(created) {
         for (const name of ALL.filter((one) => !created.objectStoreNames.contains(one)))
           created.createObjectStore(name, { autoIncrement: name === "runs" });
@@ -79,13 +94,33 @@ export class Database {
     return ids.map((id, index) => ({ id, record: records[index] }));
   }
 
-  /** A new run, or an imported one: all of it or nothing. */
-  addRun({ record, inputs, checkpoint, steps }: WholeRun): Promise<StoredRun> {
+  /** A new run, or an imported one, and its place in a sweep: all of it or nothing. */
+  addRun(
+    { record, inputs, checkpoint, steps }: WholeRun,
+    place?: { sweep: string; job: string },
+  ): Promise<StoredRun> {
     return this.write("this run", async (transaction) => {
       const id = await transaction.objectStore("runs").add(record);
       const kept = transaction.objectStore("inputs").put(inputs, id);
       await Promise.all([kept, ...put(transaction, id, steps, checkpoint)]);
+      const sweeps = transaction.objectStore("sweeps");
+      const sweep = place && (await sweeps.get(place.sweep));
+      if (sweep)
+        await sweeps.put({ ...sweep, runs: { ...sweep.runs, [place.job]: id } }, sweep.name);
       return { id, record };
+    });
+  }
+
+  listSweeps(): Promise<StoredSweep[]> {
+    return this.db.getAll("sweeps");
+  }
+
+  /** In one transaction, since other tabs change sweeps too. */
+  changeSweep(name: string, change: (sweep?: StoredSweep) => StoredSweep | undefined) {
+    return this.write("the queue", async (transaction) => {
+      const sweeps = transaction.objectStore("sweeps");
+      const changed = change(await sweeps.get(name));
+      await (changed ? sweeps.put(changed, name) : sweeps.delete(name));
     });
   }
 
@@ -107,12 +142,18 @@ export class Database {
     return { progress, rows };
   }
 
-  async readGroups(run: number, step: number): Promise<Group[]> {
-    return (await this.db.get("rollouts", [run, step])) ?? [];
-  }
-
-  async readSkills(run: number): Promise<Checkpoint["skills"]> {
-    return (await this.db.get("buffers", run))?.skills ?? [];
+  sourceOf({ id, record }: StoredRun): Source {
+    return {
+      name: `Run ${id}`,
+      record,
+      readGroups: async (step) => (await this.db.get("rollouts", [id, step])) ?? [],
+      readState: async () => ({
+        buffer: [],
+        skills: [],
+        ...(await this.db.get("buffers", id)),
+        replay: (await this.db.get("replay", id)) ?? [],
+      }),
+    };
   }
 
   /** With its steps only if they are asked for. */

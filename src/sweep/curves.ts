@@ -4,6 +4,8 @@ import type { FinishedRun } from "./summary.ts";
 
 export type Abscissa = "step" | "tokens";
 
+type Curve = Pick<FinishedRun, "rows">;
+
 const POINTS = 40;
 const COLUMNS = 4;
 const PANEL = { width: 230, height: 170, left: 40, top: 28, right: 14, bottom: 24 };
@@ -12,7 +14,7 @@ const STYLE = `text{font:11px sans-serif;fill:#444}.title{font-weight:bold;fill:
 .mean{stroke:#1f6feb;stroke-width:2}.reference{stroke:#666;stroke-dasharray:4 3}`;
 
 /** Held-out accuracy at `x`, on the straight line between two evaluations. */
-function accuracyAt({ rows }: FinishedRun, abscissa: Abscissa, x: number): number {
+function accuracyAt({ rows }: Curve, abscissa: Abscissa, x: number): number {
   const measured = rows.filter(isEvaluated);
   const after = measured.find((row) => row[abscissa] >= x) ?? measured[measured.length - 1];
   const before = measured.findLast((row) => row[abscissa] <= x) ?? after;
@@ -20,10 +22,10 @@ function accuracyAt({ rows }: FinishedRun, abscissa: Abscissa, x: number): numbe
   return before["eval/accuracy"] + along * (after["eval/accuracy"] - before["eval/accuracy"]);
 }
 
-const endOf = ({ rows }: FinishedRun, abscissa: Abscissa) => rows[rows.length - 1][abscissa];
+const endOf = ({ rows }: Curve, abscissa: Abscissa) => rows[rows.length - 1][abscissa];
 
 /** The mean and the range over seeds, as far as every seed goes. */
-export function spread(seeds: FinishedRun[], abscissa: Abscissa) {
+export function spread(seeds: Curve[], abscissa: Abscissa) {
   const end = Math.min(...seeds.map((run) => endOf(run, abscissa)));
   return Array.from({ length: POINTS + 1 }, (_, index) => {
     const x = (end * index) / POINTS;

@@ -17,10 +17,10 @@ const table = (header: string[], rows: (string | number)[][]): string =>
 
 const signed = (share: number) => `${share < 0 ? "-" : "+"}${Math.abs(100 * share).toFixed(1)}`;
 
-function withInterval(bySeed: number[], unit = ""): string {
+export function withInterval(bySeed: number[], unit = "points"): string {
   if (!bySeed.length) return "";
   const range = bySeed.length > 1 ? meanInterval(bySeed).map(signed).join(" to ") : "one seed";
-  return `${signed(mean(bySeed))}${unit} (${range})`;
+  return `${signed(mean(bySeed))}${unit === "%" ? unit : ""} (${range})`;
 }
 
 function accuracyTable(runs: RunSummary[], reference: string): string {
@@ -144,7 +144,7 @@ export function writeReport(plan: SweepPlan, finished: FinishedRun[]): Record<st
       claims.map(({ text, paper = "", bySeed, unit, verdict }) => [
         text,
         paper,
-        withInterval(bySeed, unit === "%" ? unit : "") || "not run",
+        withInterval(bySeed, unit) || "not run",
         bySeed.length,
         verdict,
       ]),

@@ -1,108 +1,93 @@
+import type { ReadonlySignal } from "@preact/signals";
 import type { AdapterSummary } from "../gpu/adapter-summary.ts";
-import { LEXICAL } from "../model/location.ts";
 import { formatBytes } from "../run/format.ts";
-import { lastStep } from "../run/progress.ts";
-import { Accuracy } from "./accuracy.tsx";
-import { Controls, Runs, Scrubber } from "./controls.tsx";
-import { shownSettings } from "./dials.tsx";
-import { Duel } from "./duel.tsx";
-import { Wall } from "./goalposts.tsx";
-import { Health } from "./health.tsx";
-import { Labels } from "./labels.tsx";
-import { Library } from "./library.tsx";
-import { NoWebGpu } from "./no-webgpu.tsx";
-import type { Outlook } from "./outlook.ts";
-import { PassAtK } from "./pass-at-k.tsx";
-import type { Selection } from "./selection.ts";
-import type { Session } from "./session.ts";
-import { SkillEditor } from "./skill-editor.tsx";
-import { TryIt } from "./try-it.tsx";
-import type { Workbench } from "./workbench.ts";
-import { YourOwn } from "./your-own.tsx";
-import { Zones } from "./zones.tsx";
+import { NoWebGpu } from "./controls/no-webgpu.tsx";
+import { Notices } from "./controls/notices.tsx";
+import { RunMenu } from "./controls/run-menu.tsx";
+import { Lab } from "./lab.tsx";
+import type { Offline } from "./offline/offline.ts";
+import { Storage } from "./offline/storage.tsx";
 
-export interface ViewProps {
+import { Claims } from "./research/claims.tsx";
+import { QueueForm, QueueStatus } from "./research/queue.tsx";
+import { Rollouts } from "./research/rollouts.tsx";
+import { Runs } from "./research/runs.tsx";
+import type { Outlook } from "./state/outlook.ts";
+import type { Queue } from "./state/queue.ts";
+import { PLACES, type Route } from "./state/route.ts";
+import type { Selection } from "./state/selection.ts";
+import type { Session } from "./state/session.ts";
+import type { Workbench } from "./state/workbench.ts";
+import { Lessons } from "./teaching/guide.tsx";
+
+export interface Parts {
   session: Session;
   selection: Selection;
-  /** The planned number. */
-  steps: number;
-}
-
-export function App({
-  session,
-  selection,
-  outlook,
-  workbench,
-  adapter,
-}: Omit<ViewProps, "steps"> & {
   outlook: Outlook;
   workbench: Workbench;
-  adapter?: AdapterSummary;
-}) {
-  const run = session.run.value;
-  const view = {
-    session,
-    selection,
-    steps: run
-      ? lastStep(session.progress.value, run.record.settings)
-      : Math.max(0, Number(shownSettings(session).steps) || 0),
-  };
+  route: Route;
+  queue: Queue;
+  offline: Offline;
+  /** `null` if there is none, and nothing until the browser has said. */
+  adapter: ReadonlySignal<AdapterSummary | null | undefined>;
+}
+
+function Footer({ session, selection, adapter: { value: adapter } }: Parts) {
+  const [run, recorded] = [session.run.value, selection.playback.recording.value?.record];
+  const software = ", a software adapter: it computes on the CPU, far slower than a GPU";
+  return (
+    <footer>
+      {recorded &&
+        `The recording is of seed ${recorded.settings.seed}, and was made on ${recorded.device.name}. `}
+      {adapter && `Training here runs on ${adapter.name}${adapter.software ? software : ""}. `}
+      {run && `This run takes up to ${formatBytes(run.record.gpuBytes)} of GPU memory. `}
+      {session.draft.endpoint.value.url
+        ? "Only your endpoint is sent anything. "
+        : "Nothing is sent anywhere. "}
+      {adapter && <a href="speed.html">Time the engine on this device.</a>}
+    </footer>
+  );
+}
+
+export function App(parts: Parts) {
+  const { session, selection, route, queue, offline, adapter } = parts;
+  const place = route.place.value;
+  const canTrain = adapter.value !== null;
+  const queueing = { session, queue, canTrain };
   return (
     <>
       <header class="masthead">
-        <h1>Stretchlab</h1>
-        <p>A small language model writes its own problems and learns from them, in this tab.</p>
-        <Runs session={session} />
+        <h1>
+          <img src="icon.svg" alt="" width={26} height={26} />
+          Stretchlab
+        </h1>
+        <nav aria-label="Sections">
+          {Object.entries(PLACES).map(([name, label]) => (
+            <a key={name} href={`#view=${name}`} aria-current={name === place && "page"}>
+              {label}
+            </a>
+          ))}
+        </nav>
+        <RunMenu session={session} />
       </header>
       <main>
-        {!adapter && <NoWebGpu />}
-        <Controls session={session} outlook={outlook} canTrain={Boolean(adapter)} />
-        {session.error.value && (
-          <p class="notice" role="alert">
-            {session.error.value}{" "}
-            {session.lacksEmbedder.value && !run && (
-              <button
-                type="button"
-                onClick={() => {
-                  session.draft.choose("embedder", LEXICAL);
-                  void session.pursue("train");
-                }}
-              >
-                Use the lexical filter
-              </button>
-            )}
-          </p>
-        )}
-        {session.note.value && (
-          <p class="notice mild" role="status">
-            {session.note.value}
-          </p>
-        )}
-        <YourOwn workbench={workbench} />
-        <SkillEditor workbench={workbench} />
-        <Scrubber {...view} />
-        <Health {...view} />
-        <Accuracy {...view} />
-        <Zones {...view} />
-        <PassAtK {...view} />
-        <Wall {...view} />
-        <Library {...view} />
-        <Labels {...view} />
-        <Duel {...view} />
-        {adapter && run && session.rows.value.length > 0 && (
-          <TryIt key={run.id} session={session} run={run.id} />
-        )}
+        {!canTrain && <NoWebGpu />}
+        <QueueStatus {...queueing} />
+        {/* It stays, so that a lesson, a typed problem and a dialogue outlast a look elsewhere. */}
+        <div class="place" hidden={place !== "lab"}>
+          <Lab {...parts} canTrain={canTrain} />
+        </div>
+        {place === "lessons" && <Lessons />}
+        {place === "runs" && [
+          <Runs key="runs" session={session} />,
+          <QueueForm key="queue" {...queueing} />,
+        ]}
+        {place === "rollouts" && <Rollouts selection={selection} />}
+        {place === "claims" && <Claims {...queueing} />}
+        {place === "storage" && <Storage session={session} offline={offline} />}
       </main>
-      {adapter && (
-        <footer>
-          Runs on {adapter.name}
-          {adapter.software &&
-            ", a software adapter: it computes on the CPU, far slower than a GPU"}
-          . Nothing is sent anywhere.
-          {run && ` This run takes up to ${formatBytes(run.record.gpuBytes)} of GPU memory.`}{" "}
-          <a href="speed.html">Time the engine on this device.</a>
-        </footer>
-      )}
+      <Notices session={session} />
+      <Footer {...parts} />
     </>
   );
 }

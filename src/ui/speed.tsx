@@ -13,9 +13,9 @@ import {
   timeWork,
 } from "../run/speed.ts";
 import { Workers } from "../run/workers.ts";
-import { NoWebGpu } from "./no-webgpu.tsx";
-import { spawnWorker } from "./web-workers.ts";
-import "./style.css";
+import { NoWebGpu } from "./controls/no-webgpu.tsx";
+import { spawnWorker } from "./platform/web-workers.ts";
+import "./styles/base.css";
 
 const found = await (navigator.gpu && requestAdapter(navigator.gpu));
 const adapter = found ? summarize(found) : undefined;

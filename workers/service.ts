@@ -1,0 +1,38 @@
+import { expose } from "comlink";
+import { PageFiles } from "../src/ui/offline/page-files.ts";
+
+interface ServiceEvent extends MessageEvent {
+  request: Request;
+  waitUntil(work: Promise<unknown>): void;
+  respondWith(response: Promise<Response>): void;
+}
+
+declare const self: {
+  /** The build puts the list of its files here. */
+  __WB_MANIFEST: { url: string; revision: string | null }[];
+  registration: ServiceWorkerRegistration;
+  clients: { claim(): Promise<void> };
+  addEventListener(type: string, listener: (event: ServiceEvent) => void): void;
+};
+
+const files = new PageFiles(self.registration.scope, self.__WB_MANIFEST);
+
+// A new version waits until no tab is open, so no tab ever meets two versions.
+self.addEventListener("install", (event) => event.waitUntil(files.install()));
+self.addEventListener("activate", (event) =>
+  event.waitUntil(files.dropOthers().then(() => self.clients.claim())),
+);
+self.addEventListener("fetch", (event) => {
+  const response = event.request.method === "GET" && files.serve(event.request.url);
+  if (response) event.respondWith(response);
+});
+self.addEventListener("message", (event) => {
+  const [port] = event.ports;
+  expose(files, port);
+  // The page says when it has its answer. Until then the browser must not end this worker.
+  event.waitUntil(
+    new Promise<void>((resolve) =>
+      port.addEventListener("message", ({ data }) => data.type === "RELEASE" && resolve()),
+    ),
+  );
+});
