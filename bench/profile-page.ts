@@ -1,5 +1,5 @@
 // How much of a run in the page is spent outside the GPU, and whether the page stays responsive:
-//   node --import tsx bench/profile-page.ts [STEPS]
+//   npm run build && node --import tsx bench/profile-page.ts [STEPS]
 import { choose, servePage } from "../tools/page-driver.ts";
 
 const steps = Number(process.argv[2] ?? 10);

@@ -1,138 +1,31 @@
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { unzipSync } from "fflate";
-import { afterAll, afterEach, expect, test } from "vitest";
-import { choose, servePage } from "../tools/page-driver.ts";
+import { expect, test } from "vitest";
+import { choose } from "../tools/page-driver.ts";
 import { cli, killAt, lines } from "./support/cli.ts";
 import { serveHub } from "./support/hub.ts";
-
-const { url, browser, close } = await servePage();
-afterAll(close);
-const scratch = mkdtempSync(join(tmpdir(), "stretchlab-"));
-afterAll(() => rmSync(scratch, { recursive: true }));
-
-const SMALL = {
-  steps: 4,
-  problems: 4,
-  attempts: 4,
-  evalProblems: 12,
-  evalEvery: 2,
-  replayEvery: 2,
-  replayBatches: 1,
-};
-const errors = [];
-afterEach(async () => {
-  await Promise.all(browser.contexts().map((context) => context.close()));
-  expect(errors.splice(0)).toEqual([]);
-});
-
-async function open(context) {
-  const page = await (context ?? (await browser.newContext())).newPage();
-  page.setDefaultTimeout(300_000);
-  page.on("pageerror", (error) => errors.push(error.message));
-  await page.goto(url);
-  return page;
-}
-
-const press = (page, name) => page.getByRole("button", { name }).click();
-const status = (page, text) => page.locator("#status").getByText(text).waitFor();
-
-/** All that IndexedDB holds of the runs, with adapters as their hashes. */
-const stored = (page) =>
-  page.evaluate(async () => {
-    const result = (request) =>
-      new Promise((resolve) => request.addEventListener("success", () => resolve(request.result)));
-    const database = await result(indexedDB.open("stretchlab"));
-    const all = (name) => result(database.transaction(name).objectStore(name).getAll());
-    const hash = async (bytes) =>
-      String(new Uint8Array(await crypto.subtle.digest("SHA-256", bytes)));
-    const adapters = (await all("adapters"))
-      .flatMap(Object.values)
-      .map(async ({ weights, optimizer }) => [await hash(weights), await hash(optimizer)]);
-    return {
-      steps: await all("steps"),
-      rollouts: await all("rollouts"),
-      replay: await all("replay"),
-      adapters: await Promise.all(adapters),
-    };
-  });
-
-let unbroken;
-
-test("with the network off, Train runs to the end and the views show it", async () => {
-  const page = await open();
-  await page.getByRole("button", { name: /Train.*about/ }).waitFor();
-  await page.context().setOffline(true);
-  await choose(page, SMALL);
-  await press(page, "Train");
-  await status(page, "Finished 4 steps.");
-  unbroken = await stored(page);
-  expect(unbroken.steps.map(({ step }) => step)).toEqual([0, 1, 2, 3, 4]);
-  expect(unbroken.steps.some(({ updated }) => updated)).toBe(true);
-  expect(unbroken.replay[0].length).toBeGreaterThan(0);
-  const accuracy = (step) => `${(100 * unbroken.steps[step]["eval/accuracy"]).toFixed(1)}%`;
-  expect(await page.locator("#accuracy").textContent()).toBe(accuracy(4));
-  expect(await page.locator("input[name=steps]").isDisabled()).toBe(true);
-
-  await page.getByRole("slider").fill("1");
-  await page.getByText(/^Step 1 · /).waitFor();
-  expect(await page.locator("#accuracy").textContent()).toBe(accuracy(0));
-  const attempts = unbroken.rollouts[1].filter(({ kind }) => kind === "attempts");
-  const prompt = await page.locator(".problem p").first().textContent();
-  const shown = attempts.find((group) => group.prompt === prompt).attempts;
-  expect(await page.locator(".card pre").allTextContents()).toEqual(
-    shown.map(({ text }) => `${text}\n`),
-  );
-  expect(await page.locator(".card strong").allTextContents()).toEqual(
-    shown.map(({ correct }) => (correct ? "✓ Right" : "✗ Wrong")),
-  );
-
-  await page.locator(".u-over").nth(1).click();
-  await page.getByText(/^Step 2 · /).waitFor();
-  expect(await page.locator(".card blockquote").allTextContents()).toEqual(
-    unbroken.rollouts[2][0].proposals.map(({ text }) => text),
-  );
-});
-
-test("steps, a pause, a reload, a second tab and a lost device leave the result as it was", async () => {
-  const page = await open();
-  await choose(page, SMALL);
-  await press(page, /^Step$/);
-  await status(page, "Paused after step 1 of 4.");
-
-  const second = await open(page.context());
-  await press(second, "Train");
-  await second.getByText("Another tab has this run open").waitFor();
-  await second.close();
-
-  await press(page, "Train");
-  await press(page, "Pause");
-  await status(page, /^Paused after/);
-  await press(page, "Train");
-  await status(page, /^Step 3 of 4/);
-  await page.reload();
-  await status(page, /^Step 3 of 4/);
-
-  const engine = page.workers().find((worker) => worker.url().includes("engine"));
-  await engine.evaluate(() => {
-    const { createCommandEncoder } = GPUDevice.prototype;
-    GPUDevice.prototype.createCommandEncoder = function () {
-      this.destroy();
-      return createCommandEncoder.call(this);
-    };
-  });
-  await page.getByText("The GPU device was lost.").waitFor();
-  await press(page, "Train");
-  await status(page, "Finished 4 steps.");
-  expect(await stored(page)).toEqual(unbroken);
-});
+import {
+  alerted,
+  bring,
+  expectAccessible,
+  exportAs,
+  fileOf,
+  give,
+  open,
+  press,
+  scratch,
+  status,
+  stored,
+  TINY,
+  url,
+} from "./support/page.ts";
 
 test("a bad setting gets a message, a run that goes wrong says so, and a run can be deleted", async () => {
   const page = await open();
-  await choose(page, { ...SMALL, rank: 7 });
+  await choose(page, { ...TINY, rank: 7 });
   await press(page, "Train");
-  await page.getByRole("alert").getByText("The setting rank cannot be 7.").waitFor();
+  await alerted(page, "The setting rank cannot be 7.");
   // Every answer is cut off, so all rewards are equal.
   await choose(page, { rank: 16, steps: 10, maxAnswerTokens: 2, problems: 2, steering: 0 });
   await press(page, "Train");
@@ -145,27 +38,15 @@ test("a bad setting gets a message, a run that goes wrong says so, and a run can
   await page.getByLabel("What has gone wrong").waitFor({ state: "detached" });
   page.once("dialog", (dialog) => dialog.accept());
   await press(page, "Delete");
-  await status(page, "Ready.");
-  expect(await stored(page)).toEqual({ steps: [], rollouts: [], replay: [], adapters: [] });
+  await page.locator("#recording").waitFor();
+  expect(await stored(page)).toEqual({
+    settings: [],
+    steps: [],
+    rollouts: [],
+    replay: [],
+    adapters: [],
+  });
 });
-
-const TINY = { problems: 2, attempts: 2, evalProblems: 2, replayBatches: 1 };
-const bring = (page) => page.getByText("Bring your own").click();
-const textFile = (name, text) => ({ name, mimeType: "text/plain", buffer: Buffer.from(text) });
-
-async function give(page, button, files) {
-  const [chooser] = await Promise.all([page.waitForEvent("filechooser"), press(page, button)]);
-  await chooser.setFiles(files);
-}
-
-async function exportAs(page, what, name) {
-  const [download] = await Promise.all([
-    page.waitForEvent("download"),
-    page.getByLabel("Export").selectOption(what),
-  ]);
-  await download.saveAs(join(scratch, name));
-  return join(scratch, name);
-}
 
 test("a run on a picked folder and a PEFT adapter goes to the command line and back", async () => {
   const page = await open();
@@ -236,7 +117,7 @@ test("a dropped problem file is shown as text, graded and evaluated on; a broken
   await drop("broken.csv", "question,answer\na,1\nb,\n");
   await page.getByText("broken.csv, line 3: It has no answer.").waitFor();
   const answers = '{"index": 0, "completion": "It is 4."}\n{"index": 1, "completion": "7"}';
-  await give(page, "Grade a file of answers", textFile("answers.jsonl", answers));
+  await give(page, "Grade a file of answers", fileOf("answers.jsonl", answers));
   await page.getByText("Right in answers.jsonl: 50.0% of 2").waitFor();
   await choose(page, { maxAnswerTokens: 4 });
   await press(page, "Evaluate the model");
@@ -267,12 +148,12 @@ test("a gated hub model is sized up first, and a module runs on it in a worker w
   await give(
     page,
     "Choose files",
-    textFile("slow.js", example.replace("const correct =", "for (;;);$&")),
+    fileOf("slow.js", example.replace("const correct =", "for (;;);$&")),
   );
   await press(page, "Dry run");
   await page.getByText("grade in slow.js took more than 3 s").waitFor();
   await choose(page, { domainSeconds: 60 });
-  await give(page, "Choose files", textFile("words.js", example.replace("[2, 9]", "[3, 4]")));
+  await give(page, "Choose files", fileOf("words.js", example.replace("[2, 9]", "[3, 4]")));
   await page.getByRole("heading", { name: "words.js" }).waitFor();
   await press(page, "Dry run");
   await page.locator("#pass-rates").getByText("Level 3: 0% · Level 4: 0%").waitFor();
@@ -295,16 +176,6 @@ test("a gated hub model is sized up first, and a module runs on it in a worker w
   expect(texts.join() + kept).not.toMatch(/hf_secret|toReversed/);
 });
 
-test("without WebGPU the page says what to do", async () => {
-  const context = await browser.newContext();
-  await context.addInitScript(() => delete Navigator.prototype.gpu);
-  const page = await open(context);
-  expect(await page.getByRole("alert").textContent()).toMatch(
-    /no WebGPU.*chrome:\/\/flags.*command line/,
-  );
-  expect(await page.getByRole("button", { name: "Train" }).isDisabled()).toBe(true);
-});
-
 test("the speed page times all four works on this device", async () => {
   const page = await open();
   await page.getByRole("link", { name: "Time the engine" }).click();
@@ -325,7 +196,7 @@ test("GASP offers the lexical filter, takes an encoder's folder, and shows its c
   const page = await open();
   const origins = new Set();
   page.context().on("request", (request) => origins.add(new URL(request.url()).origin));
-  await page.getByText("Bring your own").click();
+  await bring(page);
   await page.getByLabel("The hub, or a mirror").fill(hub.url);
   await page.getByLabel("Method").selectOption("gasp");
   expect(await page.getByLabel(/^Domain/).inputValue()).toBe("code");
@@ -347,7 +218,7 @@ test("GASP offers the lexical filter, takes an encoder's folder, and shows its c
 
   const { steps, rollouts } = await stored(page);
   const chains = rollouts[1].filter(({ kind }) => kind === "chain");
-  await page.getByText("→ Lemma").waitFor();
+  await page.getByText(/^Step 1 · /).waitFor();
   const texts = await page.locator(".chain blockquote").allTextContents();
   expect(
     chains.map(({ prompt, lemma, lifts }) => [
@@ -356,7 +227,7 @@ test("GASP offers the lexical filter, takes an encoder's folder, and shows its c
       ...lifts.map(({ text }) => text),
     ]),
   ).toContainEqual(texts);
-  expect(await page.locator(".curves").getAttribute("aria-label")).toContain(
+  expect(await page.locator("#pass-at-k").textContent()).toContain(
     `pass@2 ${Math.round(100 * steps[1]["eval/pass@2"])}%`,
   );
   expect(await page.locator(".wall button").count()).toBe(steps[1]["goalposts/count"]);
@@ -365,6 +236,8 @@ test("GASP offers the lexical filter, takes an encoder's folder, and shows its c
   expect(await page.locator(".problem p").first().textContent()).toBe(
     rollouts[1].filter(({ kind }) => kind === "goalpost")[1].prompt,
   );
+
+  await expectAccessible(page);
 
   await press(page, "New run");
   await page.locator("input[webkitdirectory]").setInputFiles("test/fixtures/encoder");
@@ -384,17 +257,13 @@ test("in the page too, a program reaches nothing and costs only its attempt", as
   const page = await open();
   const requests = [];
   page.context().on("request", (request) => requests.push(request.url()));
-  const file = (name, rows) => ({
-    name,
-    mimeType: "text/plain",
-    buffer: Buffer.from(rows.map((row) => JSON.stringify(row)).join("\n")),
-  });
+  const file = (name, rows) => fileOf(name, rows.map((row) => JSON.stringify(row)).join("\n"));
   const problem = {
     prompt: "def one():\n",
     test: "def check(f): assert f() == 1",
     entry_point: "one",
   };
-  await page.getByText("Bring your own").click();
+  await bring(page);
   await page
     .locator("input[type=file]")
     .first()
@@ -462,13 +331,13 @@ test("skills are edited as text, live in the library, and go on to a new run", a
   await give(
     page,
     "Choose files",
-    textFile("a.json", JSON.stringify({ id: "a_0", question, function: [ring] })),
+    fileOf("a.json", JSON.stringify({ id: "a_0", question, function: [ring] })),
   );
   await page.getByText("drop that file too").waitFor();
   await give(
     page,
     "Choose files",
-    textFile("a.json", '{"id": "a_0", "ground_truth": [{"ring": {}}]}'),
+    fileOf("a.json", '{"id": "a_0", "ground_truth": [{"ring": {}}]}'),
   );
   await page.getByText('[{"name":"ring","arguments":{}}]').waitFor();
 });

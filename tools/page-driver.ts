@@ -1,32 +1,35 @@
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { chromium, type Page } from "playwright-core";
-import { build, preview } from "vite";
+import { preview } from "vite";
 import { findChromium } from "../src/cli/chromium.ts";
 
 /** Without this, a headless browser on Linux offers no adapter. */
 export const WEBGPU_FLAGS = ["--enable-unsafe-webgpu"];
 
-/** The production build on localhost, under a sub-path, and a browser to open it in. */
-export async function servePage() {
-  const outDir = mkdtempSync(join(tmpdir(), "stretchlab-page-"));
-  await build({ logLevel: "error", build: { outDir, emptyOutDir: true } });
+/** A build of the page on localhost, under a sub-path. */
+export async function serveBuild(outDir = "dist") {
   const server = await preview({
     base: "/lab/",
     build: { outDir },
     preview: { port: 0, host: "127.0.0.1" },
   });
-  const browser = await chromium.launch({ executablePath: findChromium(), args: WEBGPU_FLAGS });
-  return {
-    url: server.resolvedUrls?.local[0] ?? "",
-    browser,
-    async close() {
-      await browser.close();
-      await server.close();
-      rmSync(outDir, { recursive: true });
-    },
-  };
+  return { url: server.resolvedUrls?.local[0] ?? "", close: () => server.close() };
+}
+
+export const browserOptions = () => ({
+  executablePath: findChromium(),
+  args: WEBGPU_FLAGS,
+  // Hidden tabs are treated as in a user's browser.
+  ignoreDefaultArgs: [
+    "--disable-background-timer-throttling",
+    "--disable-backgrounding-occluded-windows",
+    "--disable-renderer-backgrounding",
+  ],
+});
+
+/** What `npm run build` made, and a browser to open it in. */
+export async function servePage() {
+  const [server, browser] = await Promise.all([serveBuild(), chromium.launch(browserOptions())]);
+  return { url: server.url, browser, close: () => browser.close().then(server.close) };
 }
 
 /** Types settings into the page's form. */

@@ -1,5 +1,5 @@
 // Saves pictures of the page, at three sizes and in both colour schemes:
-//   node --import tsx tools/screenshot.ts FOLDER [LINK...]
+//   npm run build && node --import tsx tools/screenshot.ts FOLDER [LINK...]
 // A link is what follows the `#`. docs/page.png is the first screen on a laptop.
 import { join } from "node:path";
 import { servePage } from "./page-driver.ts";

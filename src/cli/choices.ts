@@ -36,6 +36,14 @@ export interface Choices extends Record<string, unknown> {
 export const isFile = (path: string): boolean =>
   Boolean(statSync(path, { throwIfNoEntry: false })?.isFile());
 
+const MAX_JOBS = 64;
+
+export function checkJobs(jobs: unknown = 1): number {
+  if (typeof jobs === "number" && Number.isInteger(jobs) && jobs >= 1 && jobs <= MAX_JOBS)
+    return jobs;
+  throw new Error(`--jobs must be a whole number from 1 to ${MAX_JOBS}.`);
+}
+
 /** It is not read yet. */
 export async function openFile(path: string): Promise<File> {
   if (!isFile(path)) throw new Error(`${path} is not a file.`);

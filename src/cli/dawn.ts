@@ -1,15 +1,15 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join, sep } from "node:path";
-import { fileURLToPath } from "node:url";
 import { create, globals } from "webgpu";
 import { Gpu } from "../gpu/gpu.ts";
 import { openCache, openStore } from "./model-files.ts";
+import { inPackage } from "./package-files.ts";
 
 const TOGGLES = [
   "enable-dawn-features=vulkan_enable_f16_on_nvidia",
   "disable-dawn-features=timestamp_quantization",
 ];
-const SHADERS = fileURLToPath(new URL("../../shaders", import.meta.url));
+const SHADERS = inPackage("shaders");
 
 function readShaders(): Record<string, string> {
   const files = readdirSync(SHADERS, { recursive: true, encoding: "utf8" });

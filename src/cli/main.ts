@@ -1,3 +1,4 @@
+#!/usr/bin/env node
 import { Command, InvalidArgumentError, Option } from "commander";
 import { description, version } from "../../package.json";
 import { ENDPOINT_DEFAULTS } from "../chat/endpoint.ts";
@@ -48,6 +49,9 @@ const OPTIONS = {
   skills: new Option("--skills <dir>", "folders that each hold a SKILL.md, or a zip file of them"),
   preset: new Option("--preset <name>", `${Object.keys(PRESETS).join(", ")} (default: stretch)`),
   steps: new Option("--steps <n>", "self-play steps").argParser(readValue),
+  jobs: new Option("--jobs <n>", "runs at a time on this machine (default: 1)").argParser(
+    readValue,
+  ),
   json: new Option("--json", "print the result as JSON"),
 };
 
@@ -109,8 +113,23 @@ command("sweep", "run presets x seeds at equal tokens, and write a report", [
     "the first one sets the others' tokens (default: all of the domain's paper)",
   )
   .option("--seeds <list>", "such as 0-4 or 1,5 (default: 0-2)")
-  .option("--jobs <n>", "runs at a time (default: 1)", readValue)
+  .addOption(OPTIONS.jobs)
+  .option(
+    "--queue <url>",
+    "have workers make the runs, through the Redis or Valkey at this address",
+  )
   .action(sweep);
+
+command("worker", "make a queue's runs on this machine", ["jobs"])
+  .requiredOption("--queue <url>", "such as redis://localhost:6379")
+  .option("--domain <file>", "a module of your own that the runs may name")
+  .option("--lease <seconds>", "how long a silent worker keeps its run", readValue, 30)
+  .action(async (options) => (await import("./queue/worker.ts")).workerCommand(options));
+
+command("serve", "open the page, served on localhost")
+  .option("--port <n>", "the browser keeps each port's runs apart", readValue, 4173)
+  .option("--no-open", "only print the address")
+  .action(async (options) => (await import("./serve.ts")).serve(options));
 
 command("estimate", "say what a run will download and take", [
   ...RUN,

@@ -2,13 +2,13 @@ import { existsSync, openAsBlob, statSync } from "node:fs";
 import { mkdir, open, readdir, rm } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import { fileURLToPath } from "node:url";
 import type { ModelFiles, WeightFiles } from "../model/checkpoint.ts";
 import type { OpenCache } from "../model/file-cache.ts";
 import { type Access, isHubId, type ModelLocation, STARTER } from "../model/location.ts";
 import { hubStore, type ModelStore } from "../model/model-store.ts";
 import { starterPath } from "../model/peft.ts";
 import { writeWhole } from "../store/files.ts";
+import { inPackage } from "./package-files.ts";
 
 export const folderFiles =
   (folder: string): ModelFiles =>
@@ -31,7 +31,7 @@ const rangesIn =
     };
   };
 
-const CACHE = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "stretchlab");
+export const CACHE = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "stretchlab");
 
 export const openCache: OpenCache = (name) => {
   const folder = join(CACHE, encodeURIComponent(name));
@@ -44,9 +44,6 @@ export const openCache: OpenCache = (name) => {
 };
 
 export const access: Access = { hub: process.env.HF_ENDPOINT, token: process.env.HF_TOKEN };
-
-const starterFolder = (domain: string): string =>
-  fileURLToPath(new URL(`../../${starterPath(domain)}`, import.meta.url));
 
 export const isDirectory = (path: string) =>
   statSync(path, { throwIfNoEntry: false })?.isDirectory();
@@ -63,7 +60,7 @@ export async function openStore(
   { model, domain }: ModelLocation,
   given: Access,
 ): Promise<ModelStore> {
-  if (model === STARTER) return { files: folderFiles(starterFolder(domain)) };
+  if (model === STARTER) return { files: folderFiles(inPackage(starterPath(domain))) };
   if (isHubId(model)) return hubStore(model, given, openCache);
   if (!isDirectory(model))
     throw new Error(`The model's folder ${model} is not here. Say where it is with --model.`);

@@ -6,6 +6,7 @@ import type { Endpoint } from "comlink";
 import nodeEndpoint from "comlink/dist/umd/node-adapter.js";
 import { asJsonLines } from "../model/json.ts";
 import type { Notice, WorkerHandle } from "../run/workers.ts";
+import { workerScript } from "./package-files.ts";
 
 /** Comlink over the channel between a process and its child. */
 function channelEndpoint(channel: ChildProcess | NodeJS.Process): Endpoint {
@@ -39,9 +40,10 @@ export function spawnWorker(name: string, env: NodeJS.ProcessEnv): WorkerHandle 
     throw new Error(
       "web-llm runs only in the page. Serve the model at an endpoint, and set provider to endpoint.",
     );
-  const child = fork(new URL(`../../workers/${name}.node.ts`, import.meta.url), {
+  const { path, execArgv } = workerScript(name);
+  const child = fork(path, {
     env,
-    execArgv: process.execArgv,
+    execArgv,
     serialization: "advanced",
     stdio: ["ignore", "ignore", "pipe", "ipc", "pipe"],
   });

@@ -1,4 +1,5 @@
 import { BARGAIN_NAMES } from "../domains/bargain/measures.ts";
+import type { OwnMethod } from "../methods/methods.ts";
 import { Coordinator } from "../run/coordinator.ts";
 import { describeRun } from "../run/describe.ts";
 import { formatBytes, formatDuration, percent } from "../run/format.ts";
@@ -53,9 +54,19 @@ export async function startRun(
   folder: string,
   settings: Settings,
   inputs: RunInputs,
+  ownMethod?: string,
 ) {
-  const record = await describeRun(workers, settings, inputs);
+  const record = { ...(await describeRun(workers, settings, inputs)), ownMethod };
   await FolderStore.create(folder, { record, inputs, steps: [] });
+}
+
+/** Nothing, if the run in the folder has steps to go. It needs no GPU. */
+export async function readFinished(folder: string) {
+  const { store, checkpoint } = await FolderStore.open(folder);
+  const [record, rows] = [store.record, await store.readRows().finally(store.close)];
+  return checkpoint && isFinished(checkpoint.progress, record.settings)
+    ? { record, rows }
+    : undefined;
 }
 
 /** Takes the run in the folder to its end. A finished one starts no worker. */
@@ -63,7 +74,7 @@ export async function finishRun(
   workers: Workers,
   folder: string,
   log: (line: string) => void,
-  whereabouts: Whereabouts = {},
+  { method, ...whereabouts }: Whereabouts & { method?: OwnMethod } = {},
 ) {
   const { store, checkpoint } = await FolderStore.open(folder);
   try {
@@ -72,7 +83,14 @@ export async function finishRun(
     const rows = await store.readRows();
     if (checkpoint && isFinished(checkpoint.progress, settings)) return { record, rows };
     await relocate(settings, whereabouts);
-    const coordinator = await Coordinator.open(workers, record, store, checkpoint, store.inputs);
+    const coordinator = await Coordinator.open(
+      workers,
+      record,
+      store,
+      checkpoint,
+      store.inputs,
+      method,
+    );
     if (whereabouts.model !== undefined) await store.saveRecord();
     log(describeEngine(coordinator.info));
     log(`The run takes up to ${formatBytes(record.gpuBytes)} of GPU memory.`);

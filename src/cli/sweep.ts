@@ -19,8 +19,9 @@ import {
 } from "../sweep/plan.ts";
 import { writeReport } from "../sweep/report.ts";
 import type { FinishedRun } from "../sweep/summary.ts";
-import { type Choices, prepare, resolveChoices } from "./choices.ts";
-import { describeOutcome, finishRun, startRun } from "./run-folder.ts";
+import { type Choices, checkJobs, prepare, resolveChoices } from "./choices.ts";
+import type { Dispatcher } from "./queue/dispatcher.ts";
+import { describeOutcome, finishRun, readFinished, startRun } from "./run-folder.ts";
 import { withWorkers } from "./session.ts";
 
 interface SweepOptions extends Choices {
@@ -28,12 +29,12 @@ interface SweepOptions extends Choices {
   presets?: string;
   seeds?: string;
   jobs?: unknown;
+  queue?: string;
 }
 
 const PLAN = "sweep.json";
 const REPORT_FILES = ["report.md", "report.json", "steps.svg", "tokens.svg"];
 const DEFAULT_SEEDS = "0-2";
-const MAX_JOBS = 64;
 
 /** What is left out of the options stays as the folder's sweep has it. */
 async function planFor({ out, presets, seeds, ...options }: SweepOptions): Promise<SweepPlan> {
@@ -59,23 +60,42 @@ async function planFor({ out, presets, seeds, ...options }: SweepOptions): Promi
 }
 
 /** `reference` is the run whose tokens this one gets, unless the sweep sets a budget for all. */
-function runJob(out: string, plan: SweepPlan, job: Job, reference?: FinishedRun) {
+async function runJob(
+  out: string,
+  plan: SweepPlan,
+  job: Job,
+  reference?: FinishedRun,
+  queue?: Dispatcher,
+): Promise<FinishedRun> {
   const folder = join(out, folderOf(job));
   const log = (line: string) => console.error(`${job.preset}, seed ${job.seed}: ${line}`);
-  return withWorkers(async (workers): Promise<FinishedRun> => {
-    if (!FolderStore.holdsRun(folder)) {
-      const { settings, inputs } = await prepare({ ...plan.choices, ...job });
-      settings.tokens ||= reference?.rows.at(-1)?.tokens ?? 0;
-      await startRun(workers, folder, settings, inputs);
-    }
-    const { record, rows } = await finishRun(workers, folder, log);
-    log(describeOutcome(rows));
-    return { ...job, device: record.device.name, rows };
-  });
+  async function prepareJob() {
+    const prepared = await prepare({ ...plan.choices, ...job });
+    prepared.settings.tokens ||= reference?.rows.at(-1)?.tokens ?? 0;
+    return prepared;
+  }
+  if (!FolderStore.holdsRun(folder)) await queue?.make(folder, prepareJob);
+  const isBegun = FolderStore.holdsRun(folder);
+  const { record, rows } =
+    (isBegun && (await readFinished(folder))) ||
+    (await withWorkers(async (workers) => {
+      if (!isBegun) {
+        const { settings, inputs } = await prepareJob();
+        await startRun(workers, folder, settings, inputs);
+      }
+      return finishRun(workers, folder, log);
+    }));
+  log(describeOutcome(rows));
+  return { ...job, device: record.device.name, rows };
 }
 
 /** The report is rewritten after each run. A run that fails does not stop the others. */
-async function runAll(out: string, plan: SweepPlan, jobs: number): Promise<string[]> {
+async function runAll(
+  out: string,
+  plan: SweepPlan,
+  jobs: number,
+  queue?: Dispatcher,
+): Promise<string[]> {
   const [running, reporting] = [pLimit(jobs), pLimit(1)];
   const finished = new Map<Job, FinishedRun>();
   const references = new Map<number, Promise<FinishedRun>>();
@@ -88,7 +108,9 @@ async function runAll(out: string, plan: SweepPlan, jobs: number): Promise<strin
   }
   const failures = plan.runs.map(async (job) => {
     const reference = references.get(job.seed);
-    const run = running(async () => runJob(out, plan, job, await reference));
+    const start = async () => runJob(out, plan, job, await reference, queue);
+    // The queue gets all that it can take at once. What is in the folder is dealt with here.
+    const run = queue && !FolderStore.holdsRun(join(out, folderOf(job))) ? start() : running(start);
     if (job.preset === referenceOf(plan)) references.set(job.seed, run);
     try {
       finished.set(job, await run);
@@ -102,17 +124,22 @@ async function runAll(out: string, plan: SweepPlan, jobs: number): Promise<strin
   return (await Promise.all(failures)).flat();
 }
 
-export async function sweep({ jobs = 1, ...options }: SweepOptions): Promise<void> {
-  if (typeof jobs !== "number" || !Number.isInteger(jobs) || jobs < 1 || jobs > MAX_JOBS) {
-    throw new Error(`--jobs must be a whole number from 1 to ${MAX_JOBS}.`);
-  }
+export async function sweep({ jobs, queue: address, ...options }: SweepOptions): Promise<void> {
+  const atOnce = checkJobs(jobs);
   const { out } = options;
   const plan = await planFor(options);
   await mkdir(out, { recursive: true });
   const unlock = await lockFolder(out);
+  let queue: Dispatcher | undefined;
   try {
+    if (address !== undefined) {
+      queue = await (await import("./queue/dispatcher.ts")).Dispatcher.open(address);
+      console.error(
+        "The runs go to the queue. Start a worker on each machine, if none is running.",
+      );
+    }
     await writeWhole(join(out, PLAN), asJson(plan));
-    const failures = await runAll(out, plan, jobs);
+    const failures = await runAll(out, plan, atOnce, queue);
     if (failures.length) {
       throw new Error(
         `${failures.length} of ${plan.runs.length} runs failed. The first was ${failures[0]}`,
@@ -121,5 +148,6 @@ export async function sweep({ jobs = 1, ...options }: SweepOptions): Promise<voi
     console.log(`The report is in ${join(out, "report.md")}.`);
   } finally {
     unlock();
+    await queue?.close();
   }
 }

@@ -8,6 +8,12 @@ import { skillStep } from "./skill-sp.ts";
 import type { Step } from "./step.ts";
 import { stretchStep } from "./stretch.ts";
 
+/** A method of the user's, which a program gives to `train`. */
+export interface OwnMethod {
+  name: string;
+  step(at: Step): Activity;
+}
+
 export const STEPS: Record<MethodSettings["method"], (at: Step) => Activity> = {
   stretch: stretchStep,
   gasp: gaspStep,

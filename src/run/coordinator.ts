@@ -12,7 +12,7 @@ import type {
   Similarity,
   StepContext,
 } from "../methods/method.ts";
-import { STEPS } from "../methods/methods.ts";
+import { type OwnMethod, STEPS } from "../methods/methods.ts";
 import { Policy } from "../methods/policy.ts";
 import { warmUpStep } from "../methods/warm-up.ts";
 import type { Engine, EngineInfo } from "../model/engine.ts";
@@ -90,6 +90,7 @@ interface Parts {
   heldOut: Problem[];
   realSet: Problem[];
   store: RunStore;
+  step: OwnMethod["step"];
 }
 
 /**
@@ -113,8 +114,13 @@ export class Coordinator {
     store: RunStore,
     checkpoint?: Checkpoint,
     inputs: RunInputs = {},
+    method?: OwnMethod,
   ): Promise<Coordinator> {
     const { settings } = record;
+    if (record.ownMethod !== method?.name)
+      throw new Error(
+        `This run's method is ${record.ownMethod}, so only the program that began it can go on with it.`,
+      );
     const { similarity } = await workers.openEmbedder(settings);
     const chat = await workers.openChat(settings);
     const { info, ...opened } = await openRun(workers, record, inputs.problems);
@@ -129,7 +135,14 @@ export class Coordinator {
     const { progress = NO_PROGRESS, replay = [], buffer = [] } = checkpoint ?? {};
     const goalposts = checkpoint?.goalposts ?? (await firstGoalposts(settings, inputs, realSet));
     const skills = checkpoint?.skills ?? (await firstSkills(opened.verifier, settings, inputs));
-    const parts = { ...opened, similarity, chat, realSet, store };
+    const parts = {
+      ...opened,
+      similarity,
+      chat,
+      realSet,
+      store,
+      step: method?.step ?? STEPS[settings.method],
+    };
     return new Coordinator(info, settings, parts, progress, { replay, buffer, goalposts, skills });
   }
 
@@ -186,7 +199,7 @@ export class Coordinator {
   private async *takeStep(context: StepContext<Settings>): Activity {
     const { step } = context;
     const { rawAccuracy = Number.NaN, warmupLosses } = this.progress;
-    if (step > 0) yield* STEPS[this.settings.method](context);
+    if (step > 0) yield* this.parts.step(context);
     else {
       const loss = warmupLosses.at(-1) ?? Number.NaN;
       yield {

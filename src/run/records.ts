@@ -24,6 +24,8 @@ export interface RunRecord extends EngineInfo {
   tuning: Tuning;
   /** Up to this step, it is another run's. */
   forkedAt?: number;
+  /** The name of the user's method, which takes the place of `settings.method`. */
+  ownMethod?: string;
 }
 
 /** What the user gave a run to begin with. It keeps them, so that it goes on anywhere. */

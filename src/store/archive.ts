@@ -38,12 +38,14 @@ export function unpack(label: string, bytes: Uint8Array): Files {
 }
 
 /** By their paths, with `/` between folders. */
+export const filesInZip = (label: string, zip: Uint8Array): Map<string, Uint8Array> =>
+  new Map(
+    Object.entries(unpack(label, zip)).map(([path, bytes]) => [path.replaceAll("\\", "/"), bytes]),
+  );
+
 export async function filesInArchive(file: File): Promise<Map<string, Uint8Array>> {
   if (file.size > MAX_ARCHIVE_BYTES) throw tooLarge(file.name);
-  const unpacked = unpack(file.name, new Uint8Array(await file.arrayBuffer()));
-  return new Map(
-    Object.entries(unpacked).map(([path, bytes]) => [path.replaceAll("\\", "/"), bytes]),
-  );
+  return filesInZip(file.name, new Uint8Array(await file.arrayBuffer()));
 }
 
 export const openArchive = async (file: File, landmarks: string[]): Promise<ReadFile> =>

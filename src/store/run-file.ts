@@ -47,15 +47,16 @@ function logOf(log: Log, steps: StepRecord[]): Uint8Array {
   return whole;
 }
 
+export const inputFiles = (inputs: RunInputs, settings: RunRecord["settings"]): Files => ({
+  ...(inputs.problems && { [PROBLEMS]: bytesOf(JSON.stringify(inputs.problems)) }),
+  ...(inputs.goalposts && { [GOALPOSTS]: bytesOf(encodeGoalposts(inputs.goalposts)) }),
+  ...(inputs.skills && { [SKILLS]: bytesOf(JSON.stringify(inputs.skills)) }),
+  ...(inputs.start && adapterFiles(START, inputs.start, settings)),
+});
+
 export function filesOf({ record, inputs, checkpoint, steps }: WholeRun): Files {
   const { settings } = record;
-  const begun = {
-    [RECORD]: bytesOf(asJson(record)),
-    ...(inputs.problems && { [PROBLEMS]: bytesOf(JSON.stringify(inputs.problems)) }),
-    ...(inputs.goalposts && { [GOALPOSTS]: bytesOf(encodeGoalposts(inputs.goalposts)) }),
-    ...(inputs.skills && { [SKILLS]: bytesOf(JSON.stringify(inputs.skills)) }),
-    ...(inputs.start && adapterFiles(START, inputs.start, settings)),
-  };
+  const begun = { [RECORD]: bytesOf(asJson(record)), ...inputFiles(inputs, settings) };
   if (!checkpoint) return begun;
   const [metrics, rollouts] = [logOf(METRICS, steps), logOf(ROLLOUTS, steps)];
   return {
@@ -88,7 +89,11 @@ export async function readRecord(label: string, read: ReadFile): Promise<RunReco
   return parseWith(recordSchema, json, `${RECORD} in ${label} is damaged`);
 }
 
-export async function readInputs(label: string, read: ReadFile, { settings }: RunRecord) {
+export async function readInputs(
+  label: string,
+  read: ReadFile,
+  { settings }: Pick<RunRecord, "settings">,
+) {
   const inputs: RunInputs = {};
   if (settings.data) {
     const json = await needJson(label, read, PROBLEMS);

@@ -40,6 +40,7 @@ export const recordSchema = z.object({
   device: z.object({ name: text, software: z.boolean() }),
   gpuBytes: z.number(),
   forkedAt: count.optional(),
+  ownMethod: text.optional(),
   tuning: z.object({
     threads: extent,
     gradient: z.object({ across: extent, splits: extent }),

@@ -13,13 +13,14 @@ export function nameRuns(records: RunRecord[]): string[] {
   const varying = new Set(
     Object.keys(records[0]?.settings ?? {}).filter((name) => varies(name as keyof Settings)),
   );
-  return records.map(({ settings, forkedAt }) => {
+  return records.map(({ settings, forkedAt, ownMethod }) => {
     const { domain: _, ...changed } = changedSettings(settings);
     const differences = Object.entries(changed)
       .filter(([name]) => varying.has(name) && !BY_SEED.includes(name))
       .map(([name, value]) => `${name} ${value}`);
     return [
-      settings.preset + (varying.has("domain") ? ` on ${nameOfDomain(settings.domain)}` : ""),
+      (ownMethod ?? settings.preset) +
+        (varying.has("domain") ? ` on ${nameOfDomain(settings.domain)}` : ""),
       ...differences,
       ...(forkedAt === undefined ? [] : [`forked at ${forkedAt}`]),
     ].join(", ");

@@ -7,7 +7,6 @@ import { RunMenu } from "./controls/run-menu.tsx";
 import { Lab } from "./lab.tsx";
 import type { Offline } from "./offline/offline.ts";
 import { Storage } from "./offline/storage.tsx";
-
 import { Claims } from "./research/claims.tsx";
 import { QueueForm, QueueStatus } from "./research/queue.tsx";
 import { Rollouts } from "./research/rollouts.tsx";

@@ -4,9 +4,9 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 
-/** `onProgress` gets all of standard error so far, and the process. */
+/** The built command line. `onProgress` gets all of standard error so far, and the process. */
 export async function cli(args, { env, onProgress } = {}) {
-  const child = spawn(process.execPath, ["--import", "tsx", "src/cli/main.ts", ...args], {
+  const child = spawn(process.execPath, ["lib/node/main.js", ...args], {
     env: { ...process.env, ...env },
   });
   const output = { stdout: "", stderr: "" };

@@ -1,19 +1,31 @@
-import { execFileSync, execSync } from "node:child_process";
+import { execFileSync, execSync, spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { adapterEnvironment } from "../../src/cli/adapter-environment.ts";
 import { findChromium } from "../../src/cli/chromium.ts";
 
+function aptInstall(name) {
+  if (process.getuid?.() === 0 && existsSync("/etc/debian_version"))
+    execSync(`apt-get update && apt-get install -y ${name}`, { stdio: "inherit" });
+}
+
 function installChromium() {
   console.error("Found no Chromium or Chrome; installing Chromium.");
-  if (process.getuid?.() === 0 && existsSync("/etc/debian_version")) {
-    execSync("apt-get update && apt-get install -y chromium", { stdio: "inherit" });
-  }
+  aptInstall("chromium");
   // Ubuntu's package only points at a snap, which a container cannot run.
   if (!findChromium()) execSync("npx playwright-core install chromium", { stdio: "inherit" });
 }
 
+const findQueueServer = () =>
+  [process.env.QUEUE_SERVER, "valkey-server", "redis-server"].find(
+    (program) => program && spawnSync(program, ["--version"]).status === 0,
+  );
+
 export default async function setup() {
   if (!findChromium()) installChromium();
+  if (!findQueueServer()) aptInstall("redis-server");
+  process.env.QUEUE_SERVER = findQueueServer() ?? "";
+  // The page and the command line are tested as they are shipped.
+  execSync("npm run -s prepare", { env: { ...process.env, NODE_ENV: "production" } });
   // Test files run in processes started after this, which inherit the adapter.
   Object.assign(process.env, await adapterEnvironment());
   const report = `

@@ -9,7 +9,6 @@ import type { SavedAdapter } from "../../model/peft.ts";
 import { isInherited } from "../../run/fork.ts";
 import type { RunInputs } from "../../run/records.ts";
 import { choicesWith, defaultsFor, resolveSettings, type Settings } from "../../run/settings.ts";
-
 import type { StoredRun } from "../../store/database.ts";
 
 const HUB_KEY = "hub";

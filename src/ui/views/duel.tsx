@@ -4,7 +4,6 @@ import { whyNoSignal } from "../../run/health.ts";
 import type { View, ViewProps } from "../state/selection.ts";
 import { AttemptsOnProblem, ProposalsOnContext } from "./cards.tsx";
 import { Chain } from "./goalposts.tsx";
-
 import { Update } from "./update.tsx";
 
 type Sampled = Exclude<Group, LibraryGroup>;
