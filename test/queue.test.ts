@@ -1,11 +1,20 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { Queue } from "bullmq";
 import { Redis } from "ioredis";
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
+import { CACHE } from "../src/cli/model-files.ts";
 import { cli, killAt, lines, read, set } from "./support/cli.ts";
 import { listen } from "./support/hub.ts";
 
@@ -44,15 +53,19 @@ afterEach(() => {
   for (const worker of workers) worker.kill("SIGKILL");
 });
 
-/** Each has a cache of its own, as on another machine. */
-const startWorker = (name, onProgress) =>
-  cli(["worker", "--queue", address, "--lease", "5"], {
-    env: { XDG_CACHE_HOME: join(scratch, name) },
+/** Each has a cache of its own, as on another machine. They share the tuning, which decides rounding. */
+function startWorker(name, onProgress) {
+  const XDG_CACHE_HOME = join(scratch, name);
+  mkdirSync(join(XDG_CACHE_HOME, "stretchlab"), { recursive: true });
+  symlinkSync(join(CACHE, "tuning"), join(XDG_CACHE_HOME, "stretchlab/tuning"));
+  return cli(["worker", "--queue", address, "--lease", "5"], {
+    env: { XDG_CACHE_HOME, MESA_SHADER_CACHE_DIR: dirname(CACHE) },
     onProgress(stderr, child) {
       workers.add(child);
       onProgress?.(stderr, child);
     },
   });
+}
 
 test("with a worker killed in mid-run and the sweep started again, every run appears once, as it would locally", async () => {
   const [out, local, data] = ["queued", "local", "sums.csv"].map((name) => join(scratch, name));
@@ -66,6 +79,7 @@ test("with a worker killed in mid-run and the sweep started again, every run app
     "optimize",
     ...SMALL,
   ];
+  await cli(["train", "--out", local, ...plan.slice(2), "--seed", "1"]);
   const sweep = ["sweep", "--out", out, ...plan, "--seeds", "1,2", "--queue", address];
   const interrupted = cli(sweep, killAt("Held-out accuracy went"));
   const [doomed, survivor] = [startWorker("a", killAt("step 1/").onProgress), startWorker("b")];
@@ -85,9 +99,7 @@ test("with a worker killed in mid-run and the sweep started again, every run app
   expect(await redis.keys("stretchlab:runs:*")).toEqual([]);
   expect(String(read(out, "sweep.json")) + stderr).not.toContain(PASSWORD);
 
-  const [, seed] = /seed (\d): step 1/.exec((await doomed).stderr);
-  await cli(["train", "--out", local, ...plan.slice(2), "--seed", seed]);
-  const made = join(out, "runs/stretch", `seed-${seed}`);
+  const made = join(out, "runs/stretch/seed-1");
   expect(lines(made, "metrics.jsonl")).toEqual(lines(local, "metrics.jsonl"));
   expect(read(made, "problems.json")).toEqual(read(local, "problems.json"));
 });
