@@ -129,12 +129,12 @@ test("a copied link holds the settings and seed, and a link can name no file or 
   const page = await open({
     context,
     webgpu: false,
-    link: "preset=r-zero&domain=tools&seed=7&attempts=4",
+    link: "preset=r-zero&domain=logic&seed=7&attempts=4",
   });
   await press(page, "Copy link");
   await page.getByText("is on the clipboard").waitFor();
   expect(await page.evaluate(() => navigator.clipboard.readText())).toBe(
-    `${url}#preset=r-zero&seed=7&domain=tools&attempts=4`,
+    `${url}#preset=r-zero&seed=7&domain=logic&attempts=4`,
   );
   for (const [link, message] of [
     ["model=someone/else", "A link cannot hold this model"],
@@ -150,7 +150,7 @@ test("a copied link holds the settings and seed, and a link can name no file or 
 test("rollouts are searched and filtered, rejected proposals too, and a chart is saved", async () => {
   const page = await open({ webgpu: false });
   await page.locator("#recording").waitFor();
-  const save = () => page.getByRole("button", { name: "Save as an image" }).first().click();
+  const save = () => page.getByRole("button", { name: "Save as PNG" }).first().click();
   const image = readFileSync(await downloaded(page, save, "chart.png"));
   expect([image.toString("latin1", 1, 4), image.length > 5000]).toEqual(["PNG", true]);
 
@@ -171,10 +171,15 @@ test("rollouts are searched and filtered, rejected proposals too, and a chart is
   await soon(() => textsOf(page, ".detail pre")).toEqual([rejected.at(-1).text]);
   expect(await page.locator(".entries li").count()).toBeLessThan(50);
 
-  const { reason } = rejected[0];
-  await page.getByLabel("Words in the text").fill(reason.toUpperCase());
-  await soon(() => textsOf(page, ".detail pre")).toEqual([rejected[0].text]);
-  await page.getByLabel("Words in the text").fill("nosuchword");
+  const isOnDrinks = ({ prompt }) => prompt?.includes("lemonade");
+  await page.getByLabel("Words in the text").fill("LEMONADE");
+  await found(
+    groups
+      .filter(isOnDrinks)
+      .flatMap(({ proposals = [] }) => proposals)
+      .filter(({ valid }) => !valid),
+  );
+  await page.getByLabel("Words in the text").fill("lemonade nosuchword");
   await found([]);
   await page.getByLabel("Words in the text").fill("");
   await page.getByLabel("Verdict").selectOption("");

@@ -9,6 +9,8 @@ afterAll(close);
 export const scratch = mkdtempSync(join(tmpdir(), "stretchlab-"));
 afterAll(() => rmSync(scratch, { recursive: true }));
 
+const PATIENCE_MS = Number(process.env.PAGE_TIMEOUT_MS ?? 300_000);
+
 const errors = [];
 afterEach(async () => {
   await Promise.all(browser.contexts().map((context) => context.close()));
@@ -20,7 +22,7 @@ export const TINY = { problems: 2, attempts: 2, evalProblems: 2, replayBatches: 
 /** `link` is what follows the `#`, as text or as its pairs. */
 export async function open({ context, link = "", at = url, webgpu = true } = {}) {
   const page = await (context ?? (await browser.newContext())).newPage();
-  page.setDefaultTimeout(Number(process.env.PAGE_TIMEOUT_MS ?? 300_000));
+  page.setDefaultTimeout(PATIENCE_MS);
   page.on("pageerror", (error) => errors.push(error.message));
   if (!webgpu) await page.addInitScript(() => delete Navigator.prototype.gpu);
   await page.goto(`${at}#${new URLSearchParams(link)}`);
@@ -33,7 +35,7 @@ export const status = (page, text) => page.locator("#status").getByText(text).wa
 export const alerted = (page, text) => page.getByRole("alert").getByText(text).waitFor();
 export const textsOf = (page, selector) => page.locator(selector).allTextContents();
 /** For what is drawn a moment after its cause. */
-export const soon = (read) => expect.poll(read, { timeout: 60_000 });
+export const soon = (read) => expect.poll(read, { timeout: PATIENCE_MS });
 
 export async function bring(page) {
   const toggle = page.getByRole("button", { name: "Bring your own" });

@@ -26,7 +26,7 @@ export function Scrubber({ session, selection }: ViewProps & { session: Session 
         </button>
       )}
       <label>
-        Step <output aria-live="off">{step}</output>
+        Step <b>{step}</b>
         <input
           type="range"
           min={0}

@@ -18,7 +18,7 @@ export function Odds() {
   return (
     <div class="odds">
       <label>
-        Pass rate <output>{chosen}%</output>
+        Pass rate <b>{chosen}%</b>
         <input
           type="range"
           value={chosen}

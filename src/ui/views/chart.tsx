@@ -131,7 +131,7 @@ export function Chart(props: Props) {
       />
       <button
         type="button"
-        aria-label={`Save as an image: ${props.label}`}
+        aria-label={`Save as PNG: ${props.label}`}
         onClick={() => plot.current && saveChart(plot.current, props.label, props.caption)}
       >
         PNG
