@@ -1,5 +1,7 @@
 // Where the time of a default step goes, by kernel and outside the GPU:
-//   node --import tsx bench/profile.ts [KEY=VALUE]...
+//   node --import { NO_CHAT } from "../src/chat/chat.ts";
+import tsx bench/profile.ts [KEY=VALUE]...
+
 import { nodePlatform, openDawn } from "../src/cli/dawn.ts";
 import { DomainVerifier } from "../src/domains/verifier.ts";
 import { DOMAINS } from "../src/domains/verifier-host.ts";
@@ -58,6 +60,7 @@ async function runSteps() {
     players,
     realSet: [],
     similarity: NO_SIMILARITY,
+    chat: NO_CHAT,
   };
   for (let step = 1; step <= settings.steps; step++) {
     for await (const _ of stretchStep({ ...context, step }));

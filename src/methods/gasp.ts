@@ -28,7 +28,7 @@ import {
 } from "./relative.ts";
 import { type Step, seedFor } from "./step.ts";
 
-export const STAGES = {
+const STAGES = {
   lemma: { band: [0.3, 0.7], reward: (p: number) => (4 * p * (1 - p)) ** 5 },
   lift: { band: [0.1, 0.5], reward: (p: number) => 10 * p * ((1 - p) / 0.9) ** 9 },
 };

@@ -124,7 +124,7 @@ export function readConfig(json: Record<string, unknown>): ModelConfig {
   };
 }
 
-export const PROJECTIONS = ["qkv", "out", "gateUp", "down"] as const;
+const PROJECTIONS = ["qkv", "out", "gateUp", "down"] as const;
 export type Projection = (typeof PROJECTIONS)[number];
 
 /** Linear layers that read the same input, fused into one product. */

@@ -45,7 +45,7 @@ function widen(dtype: string, bytes: ArrayBuffer): Float32Array<ArrayBuffer> {
 /** Bytes `start` to `end` of a file, or fewer where it ends before that. */
 export type ReadRange = (start: number, end: number) => Promise<ArrayBuffer>;
 
-export const rangesOf =
+const rangesOf =
   (file: Blob): ReadRange =>
   (start, end) =>
     file.slice(start, end).arrayBuffer();

@@ -22,7 +22,7 @@ const KNOWN = [3.978, 4.001, -7.819, -7.666, -6.573, -7.819, -7.525, -7.911, 0];
 const TOLERANCE = 0.05;
 
 /** Over two updates, each gradient's log norm; then the log-probabilities; then the sampler's gap to the trainer. */
-export async function fingerprint(device: Device): Promise<number[]> {
+async function fingerprint(device: Device): Promise<number[]> {
   const weights = new Weights(randomWeights(CONFIG, WEIGHT_RANGE), "q8");
   const engine = await GpuEngine.load(device, weights, NO_TOKENIZER, { workspaceBytes: 2 ** 24 });
   try {

@@ -15,7 +15,7 @@ const STARTERS: Record<string, () => Promise<{ default: unknown }>> = {
 
 export const hasStarterGoalposts = (domain: unknown): boolean => String(domain) in STARTERS;
 
-export const trainsOnRealSet = ({ method, realData }: Settings): boolean =>
+const trainsOnRealSet = ({ method, realData }: Settings): boolean =>
   method === "real-data" || (method === "gasp" && realData);
 
 /** Those that the model has room to answer, and to build on. `note` hears of the others. */

@@ -9,7 +9,7 @@ export type Embed = (text: string) => Promise<Float32Array>;
 /** Well above two texts for each problem of a full buffer. */
 const MAX_REMEMBERED = 50_000;
 
-export class EmbeddingSimilarity implements Similarity {
+class EmbeddingSimilarity implements Similarity {
   private readonly known = new Map<string, Float32Array>();
 
   constructor(private readonly embed: Embed) {}

@@ -3,7 +3,7 @@ import type { ModelFiles } from "../model/checkpoint.ts";
 import { blobOf, type Files, type ReadFile } from "./layout.ts";
 
 /** Several times a long run of the largest model. */
-export const MAX_ARCHIVE_BYTES = 2e9;
+const MAX_ARCHIVE_BYTES = 2e9;
 
 /** Equal files give equal bytes. Weights do not compress, so only text is deflated. */
 export const pack = (files: Files): Uint8Array =>

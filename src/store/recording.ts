@@ -38,7 +38,7 @@ export function recordingFor({ preset, domain }: Subject): Subject {
 }
 
 /** Of each evaluation's problems. The metrics count them all. */
-export const RECORDED_HELD_OUT = 40;
+const RECORDED_HELD_OUT = 40;
 
 function excerpt(groups: Group[]): Group[] {
   let heldOut = 0;

@@ -1,7 +1,7 @@
 import { text } from "node:stream/consumers";
 import { listen } from "./hub.ts";
 
-export const completion = (content) => JSON.stringify({ choices: [{ message: { content } }] });
+const completion = (content) => JSON.stringify({ choices: [{ message: { content } }] });
 
 /** An OpenAI-compatible server. `reply` gives the text, or else writes the response itself. */
 export async function serveChat(reply) {

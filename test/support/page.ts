@@ -1,11 +1,13 @@
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import axeCore from "axe-core";
 import { afterAll, afterEach, expect } from "vitest";
 import { servePage } from "../../tools/page-driver.ts";
 
-export const { url, browser, close } = await servePage();
-afterAll(close);
+const served = await servePage();
+afterAll(served.close);
+export const { url, browser } = served;
 export const scratch = mkdtempSync(join(tmpdir(), "stretchlab-"));
 afterAll(() => rmSync(scratch, { recursive: true }));
 
@@ -84,11 +86,9 @@ export const stored = (page) =>
     };
   });
 
-const AXE = readFileSync("node_modules/axe-core/axe.min.js", "utf8");
-
 /** In both colour schemes, axe has no serious finding and nothing sticks out sideways. */
 export async function expectAccessible(page) {
-  await page.evaluate(AXE);
+  await page.evaluate(axeCore.source);
   for (const colorScheme of ["dark", "light"]) {
     await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
     const { violations } = await page.evaluate(() => axe.run({ resultTypes: ["violations"] }));

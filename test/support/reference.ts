@@ -58,7 +58,7 @@ export function logSoftmax(row) {
   return row.map((value) => value - peak - logSum);
 }
 
-export function rotate(head, position, theta) {
+function rotate(head, position, theta) {
   const half = head.length / 2;
   return head.map((value, index) => {
     const angle = position * theta ** (-(index % half) / half);

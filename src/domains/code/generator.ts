@@ -2,7 +2,7 @@
 import type { Random } from "../../rl/random.ts";
 
 export const NAMES = [..."stuvwxyz"];
-export const OPERATORS = ["+=", "-=", "*=", "^=", "**="];
+const OPERATORS = ["+=", "-=", "*=", "^=", "**="];
 
 /** Each constant, and the expressions that stand for it. */
 export const SPELLINGS: Record<string, string[]> = {

@@ -1,5 +1,5 @@
 export const MAX_FILE_BYTES = 200e6;
-export const MAX_RECORDS = 1_000_000;
+const MAX_RECORDS = 1_000_000;
 
 /** Values by column. A column's name is in lower case, with `_` between its words. */
 export type Fields = Record<string, unknown>;

@@ -37,7 +37,7 @@ export const waysToSay = (phrasing: Phrasing): Said[] =>
     phrases.map((phrase, index) => ({ phrase, value, plain: index === 0 })),
   );
 
-export const sentenceOf = ({ day, tool, count, option }: Errand): string =>
+const sentenceOf = ({ day, tool, count, option }: Errand): string =>
   `On ${day}, ${tool.verb} for ${count.phrase}${option ? `, ${option.phrase}` : ""}.`;
 
 export const writeRequest = ({ offers, errands }: Request): string =>
