@@ -1,7 +1,6 @@
 // Where the time of a default step goes, by kernel and outside the GPU:
-//   node --import { NO_CHAT } from "../src/chat/chat.ts";
-import tsx bench/profile.ts [KEY=VALUE]...
-
+//   node --import tsx bench/profile.ts [KEY=VALUE]...
+import { NO_CHAT } from "../src/chat/chat.ts";
 import { nodePlatform, openDawn } from "../src/cli/dawn.ts";
 import { DomainVerifier } from "../src/domains/verifier.ts";
 import { DOMAINS } from "../src/domains/verifier-host.ts";

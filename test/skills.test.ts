@@ -1,3 +1,4 @@
+import fc from "fast-check";
 import { describe, expect, test, vi } from "vitest";
 import { DOMAIN_NAMES } from "../src/domains/names.ts";
 import { breach } from "../src/domains/skill.ts";
@@ -9,8 +10,8 @@ import { boundaryReward, curriculumOf } from "../src/methods/skill-sp.ts";
 import { ADVICE, induce, refine, retire, skillsByTrait } from "../src/methods/skills/controller.ts";
 import { breadthOf, isRetired, newSkill, weightOf } from "../src/methods/skills/library.ts";
 import { skillMessage } from "../src/methods/skills/prompt.ts";
-import { bleu, bleuShares, greedyShares } from "../src/rl/overlap.ts";
-import { share } from "../src/rl/statistics.ts";
+import { bleuShares, bleuTable, greedyShares } from "../src/rl/overlap.ts";
+import { mean, share } from "../src/rl/statistics.ts";
 import { resolveSettings } from "../src/run/settings.ts";
 import { checkSkills } from "../src/run/skills.ts";
 import { range } from "./support/reference.ts";
@@ -45,6 +46,37 @@ test("the rewards and the routing weights are the papers'", () => {
     [2, 1, 1, 0].map((used) => skill("a", counted(9, 0, 0, 0, used))),
   );
   expect([active, effective]).toEqual([3, expect.closeTo(2 ** 1.5)]);
+});
+
+const bleu = (text, reference) => bleuTable([text, reference])[1][0];
+
+test("BLEU's clusters are those of merging the closest two, again and again", () => {
+  const text = fc
+    .array(fc.constantFrom("a", "b", "c"), { maxLength: 9 })
+    .map((words) => words.join(" "));
+  const property = fc.property(fc.array(text, { maxLength: 14, size: "max" }), (texts) => {
+    const clusters = texts.map((_, index) => [index]);
+    const apart = (one, other) =>
+      mean(
+        one.flatMap((a) =>
+          other.map((b) => 1 - bleu(texts[Math.min(a, b)], texts[Math.max(a, b)])),
+        ),
+      );
+    for (;;) {
+      const pairs = clusters.flatMap((later, at) =>
+        clusters.slice(0, at).map((earlier) => ({ at, earlier, distance: apart(earlier, later) })),
+      );
+      const closest = pairs.find(({ distance }) =>
+        pairs.every((other) => distance < other.distance + 1e-12),
+      );
+      if (!(closest?.distance < 0.7)) break;
+      closest.earlier.push(...clusters.splice(closest.at, 1)[0]);
+    }
+    expect(bleuShares(texts, 0.7)).toEqual(
+      texts.map((_, index) => clusters.find((one) => one.includes(index)).length / texts.length),
+    );
+  });
+  fc.assert(property, { seed: 1, numRuns: 200 });
 });
 
 test("BLEU and both kinds of cluster", () => {

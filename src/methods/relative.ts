@@ -22,7 +22,8 @@ import {
   trainsScaffolder,
 } from "./step.ts";
 
-export const [MALFORMED, WRONG, RIGHT] = [-1, -0.5, 1];
+const [MALFORMED, RIGHT] = [-1, 1];
+export const WRONG = -0.5;
 
 /** A rollout to learn from. Its advantage is written into `record`. */
 export interface Experience {

@@ -15,7 +15,7 @@ export const methodSettings = z.strictObject({
   scaffolder: z.enum(["shared", "separate", "frozen", "untrained", "external"]).default("shared"),
   learner: z.enum(["trained", "frozen"]).default("trained"),
   reuseProbes: z.boolean().default(true),
-  problems: whole(2, 256).default(8),
+  problems: whole(2, 1024).default(8),
   attempts: whole(2, 128).default(8),
   continuations: whole(0, 64).default(0),
   target: z.number().gt(0).lt(1).default(0.5),

@@ -1,6 +1,7 @@
 /** Settings that are each valid, but make no sense together. */
 import { isBuiltIn } from "../domains/names.ts";
 import { FAMILIES, isRelative, teachesScaffolder, usesSkills } from "../methods/settings.ts";
+import { MAX_SEQUENCES } from "../model/engine.ts";
 import { STARTER } from "../model/location.ts";
 import { hasStarterGoalposts } from "./real-set.ts";
 import type { Settings } from "./settings.ts";
@@ -19,6 +20,10 @@ export function conflictIn(settings: Settings): string | undefined {
     [
       settings.warmupSteps && !teachesScaffolder(settings) && !settings.warmupLearner,
       "The warm-up has no role to teach. Set warmupSteps to 0 or warmupLearner to true.",
+    ],
+    [
+      method === "stretch" && settings.problems > MAX_SEQUENCES,
+      `STRETCH writes a step's problems as one group, so problems is ${MAX_SEQUENCES} at most.`,
     ],
     [
       settings.skills && !usesSkills(settings),
