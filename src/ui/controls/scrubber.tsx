@@ -14,8 +14,8 @@ export function Scrubber({ session, selection }: ViewProps & { session: Session 
       <p>
         {recorded && (
           <span id="recording">
-            <b class="badge">Recording</b> A real run of {PRESET_NAMES[recorded.settings.preset]} on{" "}
-            {domainLabel(recorded.settings.domain).toLowerCase()}.{" "}
+            <b class="badge">Recording</b> A real run: {PRESET_NAMES[recorded.settings.preset]} on{" "}
+            {domainLabel(recorded.settings.domain)}.{" "}
           </span>
         )}
         <span id="status">{statusOf(session)}</span>
@@ -32,7 +32,7 @@ export function Scrubber({ session, selection }: ViewProps & { session: Session 
           min={0}
           max={steps}
           value={step}
-          disabled={last < 1}
+          disabled={!recorded && last < 1}
           style={{ "--done": percent(Math.max(last, 0) / (steps || 1)) }}
           onInput={({ currentTarget }) => {
             if (!recorded)

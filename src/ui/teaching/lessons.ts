@@ -112,7 +112,7 @@ export const LESSONS: Record<string, Lesson> = {
     question: "How can a model aim at problems that it cannot solve at all?",
     pages: [
       {
-        text: "GASP starts from goalposts: problems that the model failed every time. Training on them would give no signal, and it never does. The duel shows one, with its wrong answers.",
+        text: "GASP starts from goalposts: problems that the model failed every time when they were chosen, though one may yet fall to luck. They would give next to no signal, and it never trains on them. The duel shows one, with its wrong answers.",
         preset: "gasp",
         panels: ["goalposts", "duel"],
         step: 0,
@@ -122,7 +122,7 @@ export const LESSONS: Record<string, Lesson> = {
         text: "The Scaffolder reads a goalpost and writes an easier lemma, and from that a harder lift. They are kept only if the Learner solves them some of the time. The duel shows such a chain.",
         preset: "gasp",
         panels: ["duel"],
-        step: 20,
+        step: 6,
         view: "chain",
       },
       {
@@ -148,7 +148,7 @@ export const LESSONS: Record<string, Lesson> = {
         text: "A skill is a written recipe for one kind of problem. Half of the problems follow a skill, and half explore freely. Open a skill below. The Learner never sees one.",
         preset: "skill-sp",
         panels: ["library"],
-        step: 1,
+        step: 3,
       },
       {
         text: "When exploring finds something that splits the Learner, a skill is induced from it. A skill's weight follows how often its problems are still a stretch, and heavier skills are used more.",

@@ -32,14 +32,21 @@ const INTRODUCTIONS: Record<string, string> = {
 /** The Scaffolder's tab also pages through the probes of its proposals. */
 const viewOf = ({ kind }: Sampled): View => (kind === "probes" ? "proposals" : kind);
 
-const isTelling = (group: Sampled) =>
-  group.kind === "chain"
-    ? group.lifts.some(({ kept }) => kept)
-    : group.kind === "attempts" && group.attempts.some(({ advantage }) => advantage);
+function isTelling(group: Sampled, step: number): boolean {
+  if (group.kind === "chain") return group.lifts.some(({ kept }) => kept);
+  if (group.kind === "goalpost") return step > 0 && Boolean(group.tally?.right);
+  return group.kind === "attempts" && group.attempts.some(({ advantage }) => advantage);
+}
 
-/** Unless it is told where, it opens on the first problem that taught the Learner something. */
+/** Unless it is told where, it opens on the first problem that taught or shows something. */
 function Pages({ groups, step, first }: { groups: Sampled[]; step: number; first?: number }) {
-  const [turned, setIndex] = useState(first ?? Math.max(0, groups.findIndex(isTelling)));
+  const [turned, setIndex] = useState(
+    first ??
+      Math.max(
+        0,
+        groups.findIndex((group) => isTelling(group, step)),
+      ),
+  );
   const index = Math.min(turned, groups.length - 1);
   const group = groups[index];
   const turn = (by: number) => setIndex((index + by + groups.length) % groups.length);
