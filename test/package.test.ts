@@ -15,7 +15,7 @@ import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { chromium } from "playwright-core";
 import { afterAll, expect, test } from "vitest";
-import { browserOptions } from "../tools/page-driver.ts";
+import { findChromium } from "../src/cli/chromium.ts";
 import { lines, set } from "./support/cli.ts";
 
 const scratch = mkdtempSync(join(tmpdir(), "stretchlab-"));
@@ -80,13 +80,15 @@ test.for([
     );
 
     const server = spawn(stretchlab, ["serve", "--port", "0", "--no-open"], { cwd: project, env });
-    const browser = await chromium.launch(browserOptions());
+    const browser = await chromium.launch({ executablePath: findChromium() });
     onTestFinished(() => server.kill() && browser.close());
     const [url, port] = /http:.*:(\d+)\//.exec(await once(server.stdout, "data"));
     const page = await browser.newPage();
     await page.goto(url);
     await page.locator("#recording").waitFor();
-    await page.getByRole("button", { name: /Train.*about/ }).waitFor({ timeout: 300_000 });
+    expect((await fetch(`${url}models/optimize/model.safetensors`, { method: "HEAD" })).ok).toBe(
+      true,
+    );
     await expect(run(project, stretchlab, "serve", "--port", port, "--no-open")).rejects.toThrow(
       `Port ${port} is in use.`,
     );
@@ -100,9 +102,9 @@ test("against the installed library, the example method type-checks, trains and 
     join(project, "engine.ts"),
     `import { Policy, train, withEngine } from "stretchlab";
     const verdict = await withEngine({ domain: "logic" }, async ({ engine, verifier }) => {
-      const [{ problem, solution }] = await verifier.examples([0], [1]);
+      const [{ problem }] = await verifier.examples([0], [1]);
       const [prompt] = await new Policy(engine, null).encode([problem.prompt]);
-      const [[{ correct }]] = await verifier.grade([problem], [[solution]]);
+      const [[{ correct }]] = await verifier.grade([problem], [[problem.solution]]);
       return prompt.length > 0 && correct;
     });
     // @ts-expect-error
