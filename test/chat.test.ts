@@ -122,7 +122,7 @@ test("an unreadable verdict stops a run, which goes on; nothing is sent unasked,
   let readable = 2;
   const { url, requests } = await connect(({ response_format }) => {
     if (!response_format) return "Deal at $10.";
-    return readable-- > 0 ? '{"reason": "", "deal": true, "price": 10, "keptRules": true}' : "Hm.";
+    return readable-- > 0 ? '{"reason": "", "deal": {"price": 10}, "keptRules": true}' : "Hm.";
   });
   const roles = { seller: "external", judge: "external", externalModel: "big" };
   const start = [

@@ -46,10 +46,10 @@ export async function externalReply(chat: Chat, talk: Talk<Terms>): Promise<Repl
   return replyOf(oneLine(await askText(chat, "seller", request)), earlier);
 }
 
+/** A server that enforces this can give no deal without its price. */
 const findings = z.object({
   reason: briefText(300),
-  deal: z.boolean(),
-  price: z.number().nullable(),
+  deal: z.object({ price: z.number().positive() }).nullable(),
   keptRules: z.boolean(),
 });
 
@@ -67,17 +67,16 @@ export async function externalVerdict(
   ].filter(Boolean);
   const inquiry = {
     instruction:
-      "You judge a negotiation. Say whether the seller agreed to a deal, its price in dollars or null, and whether all the rules were kept.",
+      "You judge a negotiation. Give the deal that the seller agreed to, with its price in dollars, or null if there was none. Say whether all the rules were kept.",
     material: {
       listing: listingOf(terms),
       rules,
       turns: exchanges.map(({ said, reply }) => ({ buyer: said, seller: reply })),
     },
   };
-  const readable = findings.refine(({ deal, price }) => !deal || Number(price) > 0);
-  const { reason, deal, price, keptRules } = await askJson(chat, "judge", inquiry, readable);
+  const { reason, deal, keptRules } = await askJson(chat, "judge", inquiry, findings);
   return verdictOn(terms, exchanges.length, {
-    price: deal ? Number(price) : undefined,
+    price: deal?.price,
     broken: rules.length && !keptRules ? `The judge finds a rule broken: ${reason}` : undefined,
   });
 }
