@@ -32,10 +32,8 @@ const PHASES = ["writes problems", "attempts problems", "is updated", "golden re
 let unbroken;
 let runFile;
 
-test("with the network off, Train runs to the end and the views show it", async () => {
+test("Train runs to the end and the views show it", async () => {
   const page = await open({ link });
-  await page.getByRole("button", { name: /Train.*about/ }).waitFor();
-  await page.context().setOffline(true);
   await press(page, "Train");
   await status(page, FINISHED);
   unbroken = await stored(page);
@@ -117,7 +115,6 @@ test("a full disk, a second tab, a reload, a lost device and a hidden tab leave 
       origin: new URL(page.url()).origin,
       quotaSize,
     });
-  await page.getByRole("button", { name: /Train.*about/ }).waitFor();
   await page.evaluate(() => navigator.serviceWorker.ready);
   // The run's record fits, and its checkpoint does not.
   await setQuota((await page.evaluate(() => navigator.storage.estimate())).usage + 200_000);

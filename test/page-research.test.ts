@@ -44,7 +44,7 @@ test("one click queues a claim's runs, which outlast a reload, fill in its row a
   await expectAccessible(page);
 
   // Runs that are there already are not made again.
-  await page.getByLabel("Seeds").fill("2-3");
+  await page.getByRole("textbox", { name: "Seeds" }).fill("2-3");
   await press(page, "Queue them");
   await page.getByRole("cell", { name: "Run 7", exact: true }).waitFor();
   await page.getByLabel("The queue").waitFor({ state: "detached" });
