@@ -53,7 +53,7 @@ test("a new browser process starts with its server gone, and trains on what was 
   await press(page, "New run");
   await page.getByLabel(/^Domain/).selectOption("tools");
   await press(page, "Train");
-  await alerted(page, /not kept for offline use/);
+  await alerted(page, /Could not reach .*models\/tools.*Check the network/);
 });
 
 test("an update never reloads an open tab, and starts once all are closed", async ({

@@ -1,4 +1,4 @@
-import { expose } from "comlink";
+import type { PackChange } from "../src/ui/offline/packs.ts";
 import { PageFiles } from "../src/ui/offline/page-files.ts";
 
 interface ServiceEvent extends MessageEvent {
@@ -24,15 +24,18 @@ self.addEventListener("activate", (event) =>
 );
 self.addEventListener("fetch", (event) => {
   const response = event.request.method === "GET" && files.serve(event.request.url);
-  if (response) event.respondWith(response);
+  if (response) event.respondWith(response.catch(Response.error));
 });
+// Not comlink: the browser must know when each call ends, or it stops this worker early or updates it late.
 self.addEventListener("message", (event) => {
   const [port] = event.ports;
-  expose(files, port);
-  // The page says when it has its answer. Until then the browser must not end this worker.
+  const change: PackChange | undefined = event.data;
   event.waitUntil(
-    new Promise<void>((resolve) =>
-      port.addEventListener("message", ({ data }) => data.type === "RELEASE" && resolve()),
-    ),
+    Promise.resolve(change && files[change.act](change.pack))
+      .then(() => files.kept())
+      .then(
+        (kept) => port.postMessage(kept),
+        (error) => port.postMessage(String(error.message)),
+      ),
   );
 });

@@ -1,21 +1,9 @@
 import { signal } from "@preact/signals";
-import { type Remote, releaseProxy, wrap } from "comlink";
 import { CATALOG } from "../../model/catalog.ts";
 import { messageOf } from "../../run/format.ts";
 import { resolveSettings } from "../../run/settings.ts";
 import type { Session } from "../state/session.ts";
-import type { Pack } from "./packs.ts";
-import type { PageFiles } from "./page-files.ts";
-
-async function withFiles<Result>(
-  use: (files: Remote<PageFiles>) => Promise<Result>,
-): Promise<Result> {
-  const { active } = await navigator.serviceWorker.ready;
-  const { port1, port2 } = new MessageChannel();
-  active?.postMessage(null, [port2]);
-  const files = wrap<PageFiles>(port1);
-  return use(files).finally(() => files[releaseProxy]());
-}
+import type { Pack, PackChange } from "./packs.ts";
 
 /** The page's side of its service worker. */
 export class Offline {
@@ -38,7 +26,7 @@ export class Offline {
       watch(registration.installing);
       registration.addEventListener("updatefound", () => watch(registration.installing));
       this.announceUpdate(registration);
-      await this.refresh();
+      await this.ask();
     } catch (error) {
       this.trouble.value = isSecureContext
         ? messageOf(error)
@@ -46,8 +34,15 @@ export class Offline {
     }
   }
 
-  async refresh(): Promise<void> {
-    this.kept.value = await withFiles((files) => files.kept());
+  /** The service worker answers with the packs that it then keeps, or with why it failed. */
+  private async ask(change?: PackChange): Promise<void> {
+    const { active } = await navigator.serviceWorker.ready;
+    const { port1, port2 } = new MessageChannel();
+    active?.postMessage(change, [port2]);
+    const { data } = await new Promise<MessageEvent>((resolve) => (port1.onmessage = resolve));
+    port1.close();
+    if (typeof data === "string") throw new Error(`It could not be kept for offline use. ${data}`);
+    this.kept.value = data;
   }
 
   /** Models are loaded as a run would load them, which leaves them in their caches. */
@@ -58,9 +53,7 @@ export class Offline {
       .perform("Downloading", async (workers) => {
         void navigator.storage.persist();
         for (const pack of packs) {
-          await withFiles((files) => files.keep(pack)).catch((error) => {
-            throw new Error(`It could not be kept for offline use. ${messageOf(error)}`);
-          });
+          await this.ask({ act: "keep", pack });
           if (pack === "embedder")
             await workers.openEmbedder(resolveSettings({ preset: "gasp", embedder }));
           if (pack === "chat" && provider === "web-llm")
@@ -75,12 +68,11 @@ export class Offline {
         const names = [...packs, ...models.map((model) => CATALOG.get(model)?.name)];
         session.note.value = `Ready offline: ${["the page", "optimization", ...names].join(", ")}.`;
       })
-      .finally(() => this.refresh());
+      .then(() => this.ask());
   }
 
-  async free(pack: Pack): Promise<void> {
-    await withFiles((files) => files.free(pack));
-    await this.refresh();
+  free(pack: Pack): Promise<void> {
+    return this.ask({ act: "free", pack });
   }
 
   private announceUpdate({ waiting, active }: ServiceWorkerRegistration): void {

@@ -13,4 +13,9 @@ export const PACKS = {
 
 export type Pack = keyof typeof PACKS;
 
+export interface PackChange {
+  act: "keep" | "free";
+  pack: Pack;
+}
+
 export const PAGE_CACHE = "stretchlab-page";
