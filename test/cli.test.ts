@@ -382,7 +382,7 @@ test.each([
   [["score", "--text", ""], /nothing to score/],
   [
     ["train", "--out", never, "--domain", "chess"],
-    /neither optimize, code, tools, logic nor the file/,
+    /neither optimize, bargain, code, tools, logic nor the file/,
   ],
   [["train", "--out", never, "--data", "none.csv"], /none.csv is not a file/],
   [["train", "--out", never, "--data-use", "contexts"], /need --data/],

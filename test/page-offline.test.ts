@@ -3,7 +3,17 @@ import { join } from "node:path";
 import { chromium } from "playwright-core";
 import { expect, test } from "vitest";
 import { browserOptions, serveBuild } from "../tools/page-driver.ts";
-import { alerted, open, press, scratch, soon, status, TINY, visit } from "./support/page.ts";
+import {
+  alerted,
+  giveSmallTiles,
+  open,
+  press,
+  scratch,
+  soon,
+  status,
+  TINY,
+  visit,
+} from "./support/page.ts";
 
 const KEPT = "and optimization with its starter model work offline";
 
@@ -14,6 +24,7 @@ test("a new browser process starts with its server gone, and trains on what was 
   const launch = () => chromium.launchPersistentContext(join(scratch, "profile"), browserOptions());
   let context = await launch();
   onTestFinished(() => context.close());
+  await giveSmallTiles(context.pages()[0], server.url);
   let page = await open({ context, at: server.url, link: "view=storage" });
   await page.getByText(KEPT).waitFor();
   const browser = await context.newCDPSession(page);

@@ -177,7 +177,7 @@ test("a gated hub model is sized up first, and a module runs on it in a worker w
 });
 
 test("the speed page times all four works on this device", async () => {
-  const page = await open();
+  const page = await open({ tunes: true });
   await page.getByRole("link", { name: "Time the engine" }).click();
   await press(page, "Measure");
   await page.getByText("Done: starter in q8.").waitFor();
@@ -298,10 +298,10 @@ test("skills are edited as text, live in the library, and go on to a new run", a
   const editor = page.getByLabel("SKILL.md");
   const blank = await editor.inputValue();
   await editor.fill(blank.replace("Level", "Size"));
-  await press(page, "Save");
+  await press(page, /^Save$/);
   await page.getByText("is not a rule").waitFor();
   await editor.fill(blank.replace("What its", "<img src=x> What its"));
-  await press(page, "Save");
+  await press(page, /^Save$/);
   await page.getByText("16 skills from tools").waitFor();
   await choose(page, { steps: 1, problems: 16, evalProblems: 4 });
   await press(page, "Train");

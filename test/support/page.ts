@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import axeCore from "axe-core";
 import { afterAll, afterEach, expect } from "vitest";
+import { defaultTuning, SOFTWARE } from "../../src/gpu/tuning.ts";
 import { servePage } from "../../tools/page-driver.ts";
 
 const served = await servePage();
@@ -21,12 +22,44 @@ afterEach(async () => {
 
 export const TINY = { problems: 2, attempts: 2, evalProblems: 2, replayBatches: 1 };
 
+const oneTile = (rows, across, down) => [
+  { upToRows: 128, tile: { rows, quads: 1, across, down, splits: 1, staged: false } },
+];
+/** SwiftShader compiles its usual tiles anew in each tab, for far longer than these tests compute. */
+const SMALL_TILES = {
+  ...defaultTuning(SOFTWARE),
+  wide: oneTile(4, 16, 1),
+  narrow: oneTile(1, 4, 4),
+};
+const TUNINGS = "stretchlab tuning";
+let tuningKey;
+
+/** The page measures a tuning once, which shows where it keeps it. */
+async function findTuningKey() {
+  const page = await browser.newPage();
+  await page.goto(url);
+  const read = () =>
+    page.evaluate(async (name) => (await (await caches.open(name)).keys())[0]?.url, TUNINGS);
+  await soon(read).toBeDefined();
+  return new URL(await read().finally(() => page.close())).pathname;
+}
+
+export async function giveSmallTiles(page, at) {
+  tuningKey ??= await findTuningKey();
+  await page.goto(`${at}icon.svg`);
+  await page.evaluate(
+    async ([name, key, tuning]) => (await caches.open(name)).put(key, Response.json(tuning)),
+    [TUNINGS, tuningKey, SMALL_TILES],
+  );
+}
+
 /** `link` is what follows the `#`, as text or as its pairs. */
-export async function open({ context, link = "", at = url, webgpu = true } = {}) {
+export async function open({ context, link = "", at = url, webgpu = true, tunes = false } = {}) {
   const page = await (context ?? (await browser.newContext())).newPage();
   page.setDefaultTimeout(PATIENCE_MS);
   page.on("pageerror", (error) => errors.push(error.message));
   if (!webgpu) await page.addInitScript(() => delete Navigator.prototype.gpu);
+  else if (!tunes && !context) await giveSmallTiles(page, at);
   await page.goto(`${at}#${new URLSearchParams(link)}`);
   return page;
 }

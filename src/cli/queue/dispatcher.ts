@@ -50,11 +50,17 @@ export class Dispatcher {
     for (let isHere = false; !isHere; ) {
       await this.shelves.inputs.put(order.inputs, this.inputs.get(order.inputs) as Uint8Array);
       const job = await this.queue.add("run", order, { jobId, ...RETRIES });
-      const fault = await job.waitUntilFinished(this.events, REMIND_MS).catch((error) => error);
+      // It rejects on a failure and on the time limit alike, so the job's state decides.
+      await job.waitUntilFinished(this.events, REMIND_MS).catch(() => {});
       const state = await job.getState();
-      if (state === "completed") isHere = await this.inTurn(() => this.collect(jobId, folder));
-      if (state === "completed" || state === "failed") await job.remove();
-      if (state === "failed") throw fault;
+      if (state === "failed") {
+        const failed = await this.queue.getJob(jobId);
+        await job.remove();
+        throw new Error(failed?.failedReason);
+      }
+      if (state !== "completed") continue;
+      isHere = await this.inTurn(() => this.collect(jobId, folder));
+      await job.remove();
     }
     await this.shelves.runs.remove(jobId);
   }
