@@ -57,7 +57,7 @@ export async function giveSmallTiles(page, at) {
 export async function open({ context, link = "", at = url, webgpu = true, tunes = false } = {}) {
   const page = await (context ?? (await browser.newContext())).newPage();
   page.setDefaultTimeout(PATIENCE_MS);
-  page.on("pageerror", (error) => errors.push(error.message));
+  page.on("pageerror", (error) => errors.push(`${page.url()}: ${error.stack}`));
   if (!webgpu) await page.addInitScript(() => delete Navigator.prototype.gpu);
   else if (!tunes && !context) await giveSmallTiles(page, at);
   await page.goto(`${at}#${new URLSearchParams(link)}`);

@@ -1,6 +1,6 @@
 import { loadPyodide } from "pyodide";
 import { info } from "pyodide/pyodide-lock.json";
-import { readAsset, scriptUrl, wasmFile, zipFile } from "#python-files";
+import { folderUrl, readAsset, scriptUrl, wasmFile, zipFile } from "#python-files";
 import { HARNESS } from "./harness.ts";
 import { FUEL, metered } from "./meter.ts";
 
@@ -37,7 +37,7 @@ export async function boot(): Promise<Image> {
   const { default: createModule } = await import(/* @vite-ignore */ scriptUrl);
   let exports!: Exports;
   const pyodide = await loadPyodide({
-    indexURL: wasmFile.replace(/[^/\\]*$/, ""),
+    indexURL: folderUrl,
     stdLibURL: zipFile,
     lockFileContents: { info, packages: {} } as never,
     env: { PYTHONHASHSEED: "0" },
