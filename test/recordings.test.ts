@@ -32,6 +32,6 @@ test.each(RECORDINGS)(
     const section = results.find((text) => text.split("\n")[0].includes(subject.domain));
     const listed = section.split("\n").filter((line) => line.includes(`| \`${subject.preset}\` `));
     const end = (100 * rows.at(-1)["eval/accuracy"]).toFixed(1);
-    expect(listed.join()).toContain(` 0: ${end},`);
+    expect(listed.join()).toContain(`0: ${end}, 1: `);
   },
 );
