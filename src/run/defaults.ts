@@ -71,7 +71,8 @@ export const homeOf = (method: Settings["method"]): DomainName => BY_FAMILY[FAMI
 
 /** For a starter model that has never seen the method's prompts. */
 const UNTAUGHT: Record<"briefs" | "skills", Some> = {
-  briefs: { ...FRUGAL, warmupSteps: 100, solverProblems: 48, learningRate: 9e-4 },
+  // Shown several problems, it writes about their items and not its context's.
+  briefs: { ...FRUGAL, warmupSteps: 200, shownProblems: 1, solverProblems: 48, learningRate: 9e-4 },
   skills: { warmupSteps: 100 },
 };
 
