@@ -55,11 +55,11 @@ async function openPage() {
 }
 
 const { time, close } = shell === "page" ? await openPage() : { time: onCommandLine, close() {} };
+// This compiles the kernels, most of which the starter models share.
+await time(choicesFor(RECORDINGS[0], 1));
 for (const subject of RECORDINGS.filter(({ preset }) => !preset.includes("/"))) {
   const name = `${subject.preset} on ${subject.domain}`;
   if (!new RegExp(only).test(name)) continue;
-  // This compiles the kernels.
-  await time(choicesFor(subject, 1));
   for (const scale of [1, 10])
     console.log(`${name} x${scale}: ${await time({ ...choicesFor(subject, scale), seed: scale })}`);
 }

@@ -31,7 +31,7 @@ test("on a phone without WebGPU a labelled recording plays, on under 300 KB of s
     (response) => response.url().endsWith(".js") && scripts.push(response.body()),
   );
   const page = await open({ context, webgpu: false });
-  await page.locator("#recording").getByText("A real run: STRETCH on Optimization").waitFor();
+  await page.locator("#recording").getByText("A real run: STRETCH · Optimization").waitFor();
   const first = Number(await stepShown(page));
   await soon(async () => Number(await stepShown(page))).toBeGreaterThan(first);
   await page.locator(".stages [aria-current=step]").first().waitFor();

@@ -14,7 +14,7 @@ export function Scrubber({ session, selection }: ViewProps & { session: Session 
       <p>
         {recorded && (
           <span id="recording">
-            <b class="badge">Recording</b> A real run: {PRESET_NAMES[recorded.settings.preset]} on{" "}
+            <b class="badge">Recording</b> A real run: {PRESET_NAMES[recorded.settings.preset]} ·{" "}
             {domainLabel(recorded.settings.domain)}.{" "}
           </span>
         )}

@@ -27,7 +27,7 @@ export const STAGES = {
       "The verifier grades each answer. The Scaffolder earns most for a problem that is solved only some of the time.",
   },
   advantage: {
-    actor: "Arithmetic",
+    actor: "Math",
     phases: ["update"],
     story:
       "Each reward is compared with the others. Only differences teach: where all are equal, every advantage is 0.",

@@ -1,6 +1,6 @@
 import { mean } from "../../rl/statistics.ts";
 import type { MetricsRow } from "../../run/records.ts";
-import type { ViewProps } from "../state/selection.ts";
+import type { View, ViewProps } from "../state/selection.ts";
 import { type Colour, StepChart } from "./chart.tsx";
 
 /** A step has only a handful of problems, so charts of rates average this many steps. */
@@ -54,10 +54,20 @@ interface Props extends ViewProps {
   metrics: Record<string, string>;
   /** Rates are smoothed. They and evaluations lie from 0 to 1. */
   kind: "counts" | "rates" | "evaluations";
+  /** What a click on a step opens. */
+  opens?: View;
+  height?: number;
 }
 
 /** Metrics by step, with their values at the selected one. */
-export function Series({ selection, label, metrics, kind }: Props) {
+export function Series({
+  selection,
+  label,
+  metrics,
+  kind,
+  opens = "proposals",
+  height = 130,
+}: Props) {
   const rows = selection.rows.value;
   const names = Object.keys(metrics);
   const values = names.map((name) =>
@@ -84,9 +94,9 @@ export function Series({ selection, label, metrics, kind }: Props) {
       </ul>
       <StepChart
         selection={selection}
-        opens={kind === "evaluations" ? "evaluation" : "proposals"}
+        opens={kind === "evaluations" ? "evaluation" : opens}
         label={`${label}, by step`}
-        height={130}
+        height={height}
         data={[rows.map(({ step }) => step), ...values]}
         top={kind === "counts" ? 10 * Math.ceil(most / 10) : 1}
         tick={tick}

@@ -3,7 +3,7 @@ import { ZONES, type Zone } from "../../rl/zones.ts";
 import { percent } from "../../run/format.ts";
 import type { ViewProps } from "../state/selection.ts";
 import { type Colour, StepChart } from "./chart.tsx";
-import { SMOOTHING, smoothed } from "./series.tsx";
+import { Series, SMOOTHING, smoothed } from "./series.tsx";
 
 export const ZONE_NAMES: Record<Zone, string> = {
   too_hard: "Too hard",
@@ -25,7 +25,35 @@ const drawSize = (colour: Colour) => ({
   series: [{ stroke: colour("accent"), width: 2, points: { show: false } }],
 });
 
+/** In place of the zones, where no Scaffolder writes the problems. */
+function Control({ selection, isReal }: ViewProps & { isReal: boolean }) {
+  return (
+    <section class="panel" aria-labelledby="zones-title">
+      <h2 id="zones-title">Training</h2>
+      <p class="about">
+        This run is a control: its problems come from a fixed source, so there is no Scaffolder to
+        follow.
+      </p>
+      <Series
+        selection={selection}
+        label="The Learner's attempts"
+        kind="rates"
+        opens="attempts"
+        height={250}
+        metrics={
+          isReal
+            ? { right: "learner/pass_rate" }
+            : { right: "reward", "in groups that teach nothing": "frac_reward_zero_std" }
+        }
+      />
+    </section>
+  );
+}
+
 export function Zones({ selection }: ViewProps) {
+  const { method, problemSource = "scaffolder" } = selection.settings.value ?? {};
+  if (method === "real-data" || problemSource !== "scaffolder")
+    return <Control selection={selection} isReal={method === "real-data"} />;
   const rows = selection.rows.value.filter((row) => "scaffolder/valid" in row);
   const shares = ZONES.map((zone) => smoothed(rows, `scaffolder/${zone}`));
   const stacks = ZONES.map((_, top) =>
@@ -36,15 +64,12 @@ export function Zones({ selection }: ViewProps) {
   const shown = (value: number | null | undefined) => (at < 0 ? "–" : percent(value ?? 0, 0));
   const chart = { selection, opens: "proposals" as const };
   const xs = rows.map(({ step }) => step);
-  const { method, problemSource = "scaffolder" } = selection.settings.value ?? {};
-  const isControl = method === "real-data" || problemSource !== "scaffolder";
   return (
     <section class="panel" aria-labelledby="zones-title">
       <h2 id="zones-title">The zones</h2>
       <p class="about">
-        {isControl
-          ? "This run is a control: its problems come from a fixed source, so there is no Scaffolder to follow."
-          : `The Scaffolder's problems over the last ${SMOOTHING} steps. Stretch ones are solved 25% to 75% of the time.`}
+        The Scaffolder's problems over the last {SMOOTHING} steps. Stretch ones are solved 25% to
+        75% of the time.
       </p>
       <ul class="legend">
         {ZONES.map((zone, index) => (
