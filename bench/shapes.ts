@@ -1,7 +1,8 @@
 // The engine alone, with random weights in real shapes:
-//   node --import tsx bench/shapes.ts [products] [decode] [memory] [SHAPE]...
-import { nodePlatform } from "../src/cli/dawn.ts";
+//   node --import tsx bench/shapes.ts [products] [decode] [works] [memory] [SHAPE]...
+import { nodePlatform, openDawn } from "../src/cli/dawn.ts";
 import { Arena } from "../src/gpu/arena.ts";
+import { OPTIONAL_FEATURES } from "../src/gpu/gpu.ts";
 import { uploadMatrix } from "../src/model/base-model.ts";
 import { projectionShapes } from "../src/model/config.ts";
 import type { Engine } from "../src/model/engine.ts";
@@ -12,10 +13,11 @@ import { SHAPES, type ShapeName } from "../src/model/shapes.ts";
 import { chooseTuning, timeDispatch } from "../src/model/tuner.ts";
 import { formatBytes, percent } from "../src/run/format.ts";
 import { resolveSettings } from "../src/run/settings.ts";
-import { timeWork } from "../src/run/speed.ts";
+import { SOFTWARE_SCALE, standardWorks, timeWork } from "../src/run/speed.ts";
+import { reportKernels } from "./kernel-clock.ts";
 
 const ROWS = [1, 8, 16, 64];
-const gpu = await nodePlatform.openGpu();
+const gpu = await openDawn(["timestamp-query", ...OPTIONAL_FEATURES]);
 const device = { gpu, tuning: await chooseTuning(gpu, nodePlatform.openCache("tuning")) };
 const host = new EngineHost({ ...nodePlatform, openGpu: async () => gpu, report() {} });
 
@@ -116,6 +118,16 @@ async function decode(shape: ShapeName) {
   console.table(table);
 }
 
+/** The benchmark's works with a LoRA, and where the GPU's time goes in each. */
+async function works(shape: ShapeName) {
+  const engine = await load(shape);
+  const sizes = standardWorks(gpu.adapter.software ? SOFTWARE_SCALE : 1);
+  for (const [name, work] of Object.entries(sizes)) {
+    console.log(`${shape}: ${name} takes ${(await timeWork(engine, work)).toFixed(1)} ms`);
+    await reportKernels(gpu, 1, () => timeWork(engine, work, 0));
+  }
+}
+
 /**
  * Groups of 8 rollouts of 512 tokens. A software adapter takes one group; all take the same room.
  */
@@ -140,7 +152,7 @@ const chosen = <Name extends string>(all: Record<Name, unknown>): Name[] => {
   const named = names.filter((name) => process.argv.includes(name));
   return named.length ? named : names;
 };
-const PARTS = { products, decode, memory };
+const PARTS = { products, decode, works, memory };
 console.log(`4-bit weights on ${gpu.adapter.name}, tuned as ${JSON.stringify(device.tuning)}`);
 for (const shape of chosen(SHAPES)) {
   for (const part of chosen(PARTS)) await PARTS[part](shape);
