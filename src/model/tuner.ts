@@ -1,5 +1,5 @@
 import { Arena } from "../gpu/arena.ts";
-import type { Dispatch, Gpu } from "../gpu/gpu.ts";
+import { type Dispatch, type Gpu, OPTIONAL_FEATURES } from "../gpu/gpu.ts";
 import { type Candidates, defaultTuning, HARDWARE, SOFTWARE, type Tuning } from "../gpu/tuning.ts";
 import { Random } from "../rl/random.ts";
 import { uploadMatrix } from "./base-model.ts";
@@ -132,18 +132,20 @@ export async function measureTuning(
   }
 }
 
-/** This device's tuning: measured once, and again only when the device or the candidates change. */
+const candidatesFor = ({ software }: Gpu["adapter"]) => (software ? SOFTWARE : HARDWARE);
+
+/** Its name in the cache, which changes when the device or the candidates do. */
+export function tuningFile(adapter: Gpu["adapter"], features: ReadonlySet<string>): string {
+  const used = OPTIONAL_FEATURES.filter((feature) => features.has(feature));
+  return `${new Random(adapter.name, ...used, JSON.stringify(candidatesFor(adapter))).uint32()}.json`;
+}
+
+/** This device's tuning, measured once. */
 export async function chooseTuning(gpu: Gpu, cache: FileCache): Promise<Tuning> {
-  const candidates = gpu.adapter.software ? SOFTWARE : HARDWARE;
-  const identity = new Random(
-    gpu.adapter.name,
-    ...gpu.device.features,
-    JSON.stringify(candidates),
-  ).uint32();
-  const key = `${identity}.json`;
+  const key = tuningFile(gpu.adapter, gpu.device.features);
   const known = await cache.get(key);
   if (known) return JSON.parse(await known.text());
-  const tuning = await measureTuning(gpu, candidates);
+  const tuning = await measureTuning(gpu, candidatesFor(gpu.adapter));
   // Where the cache cannot be written, measuring again next time is the only cost.
   await cache.put(key, new Blob([JSON.stringify(tuning)])).catch(() => {});
   return tuning;

@@ -9,7 +9,7 @@ import { answerTokens, workloadOf } from "./describe.ts";
 import { formatBytes, formatDuration, formatParameters } from "./format.ts";
 import { searchLength } from "./progress.ts";
 import type { Settings } from "./settings.ts";
-import { timeWork } from "./speed.ts";
+import { type SpeedWork, timeWork } from "./speed.ts";
 import type { Workers } from "./workers.ts";
 
 /** What a run will take, known before any weights download. */
@@ -33,7 +33,8 @@ interface Speed {
 const ROWS = 16;
 /** The trial model has as many layers as hold this many weights, and one at least. */
 const TRIAL_WEIGHTS = { software: 4e6, hardware: 5e7 };
-const SOFTWARE_WEIGHT_TOKENS = 1e9;
+const TRIAL_TOKENS = { least: 4, most: 64 };
+const TRIAL_MS = 200;
 const TRIAL_VOCABULARY = 1024;
 const CONTEXT_TOKENS = 128;
 
@@ -51,15 +52,19 @@ async function measureSpeed(workers: Workers, settings: Settings, survey: Survey
   const scale = countParameters({ ...config, tiedEmbeddings: true }) / countParameters(trial);
   const host = workers.engineHost;
   await host.loadTrial(trial, settings);
-  const secondsPerToken = async (kind: "sample" | "train", newTokens: number) => {
+  const msPerToken = async (kind: SpeedWork["kind"], newTokens: number) => {
     const work = { kind, prompts: 1, promptTokens: 1, count: ROWS, newTokens };
-    return ((await timeWork(host.trial, work, 1)) * scale) / 1000 / newTokens;
+    return (await timeWork(host.trial, work, 1)) / newTokens;
   };
-  // A short trial is mostly fixed costs, so a small model gets a longer one.
-  const affordable = Math.ceil(SOFTWARE_WEIGHT_TOKENS / countParameters(trial) / ROWS);
-  const tokens = device.software ? Math.min(Math.max(affordable, 4), 32) : 64;
-  const decode = await secondsPerToken("sample", Math.ceil(tokens / 2));
-  const train = (await secondsPerToken("train", tokens)) / ROWS;
+  // A short trial is mostly fixed costs, so a device that is quick with it gets a longer one.
+  const secondsPerToken = async (kind: SpeedWork["kind"]) => {
+    const { least, most } = TRIAL_TOKENS;
+    const rough = await msPerToken(kind, least);
+    const tokens = Math.min(Math.floor(TRIAL_MS / rough), most);
+    return ((tokens < 2 * least ? rough : await msPerToken(kind, tokens)) * scale) / 1000;
+  };
+  const decode = await secondsPerToken("sample");
+  const train = (await secondsPerToken("train")) / ROWS;
   await host.closeTrial();
   return { decode, train };
 }

@@ -3,7 +3,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import axeCore from "axe-core";
 import { afterAll, afterEach, expect } from "vitest";
+import { summarize } from "../../src/gpu/adapter-summary.ts";
 import { defaultTuning, SOFTWARE } from "../../src/gpu/tuning.ts";
+import { tuningFile } from "../../src/model/tuner.ts";
 import { servePage } from "../../tools/page-driver.ts";
 
 const served = await servePage();
@@ -31,25 +33,21 @@ const SMALL_TILES = {
   wide: oneTile(4, 16, 1),
   narrow: oneTile(1, 4, 4),
 };
-const TUNINGS = "stretchlab tuning";
-let tuningKey;
-
-/** The page measures a tuning once, which shows where it keeps it. */
-async function findTuningKey() {
-  const page = await browser.newPage();
-  await page.goto(url);
-  const read = () =>
-    page.evaluate(async (name) => (await (await caches.open(name)).keys())[0]?.url, TUNINGS);
-  await soon(read).toBeDefined();
-  return new URL(await read().finally(() => page.close())).pathname;
-}
 
 export async function giveSmallTiles(page, at) {
-  tuningKey ??= await findTuningKey();
   await page.goto(`${at}icon.svg`);
+  const { info, features } = await page.evaluate(async () => {
+    const adapter = await navigator.gpu.requestAdapter({ powerPreference: "high-performance" });
+    const { description, vendor, architecture, isFallbackAdapter } = adapter.info;
+    return {
+      info: { description, vendor, architecture, isFallbackAdapter },
+      features: [...adapter.features],
+    };
+  });
   await page.evaluate(
-    async ([name, key, tuning]) => (await caches.open(name)).put(key, Response.json(tuning)),
-    [TUNINGS, tuningKey, SMALL_TILES],
+    async ([key, tuning]) =>
+      (await caches.open("stretchlab tuning")).put(key, Response.json(tuning)),
+    [`/${tuningFile(summarize({ info }), new Set(features))}`, SMALL_TILES],
   );
 }
 
