@@ -6,7 +6,7 @@ export default defineConfig({
   logLevel: "warn",
   build: {
     ssr: true,
-    target: "node20",
+    target: "node26",
     outDir: "lib/node",
     rolldownOptions: {
       input: [

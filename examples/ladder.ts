@@ -1,6 +1,6 @@
 // A new method, with no Scaffolder: each step finds the lowest level that the Learner has not
 // mastered, and trains there on the domain's generator.
-//   npx tsx ladder.ts runs/ladder 60
+//   node ladder.ts runs/ladder 60
 import {
   type Activity,
   answering,

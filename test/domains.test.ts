@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { checkContract } from "../src/domains/contract.ts";
 import { DomainVerifier } from "../src/domains/verifier.ts";

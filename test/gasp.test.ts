@@ -1,9 +1,9 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test, vi } from "vitest";
 import { azrReward } from "../src/methods/azr.ts";
 import { gaspReward } from "../src/methods/gasp.ts";
 import { whitenedAdvantages } from "../src/rl/advantages.ts";
-import { groupBy, mean, passAtK, standardDeviation, sum } from "../src/rl/statistics.ts";
+import { mean, passAtK, standardDeviation, sum } from "../src/rl/statistics.ts";
 import { defaultsFor } from "../src/run/settings.ts";
 import { EXPORTERS } from "../src/store/exports.ts";
 import { range } from "./support/reference.ts";
@@ -184,7 +184,7 @@ test("AZR whitens each task and role apart, and keeps every valid problem in its
       : /Write a call/.test(prompt)
         ? "abduction"
         : "deduction");
-  const batches = groupBy(
+  const batches = Map.groupBy(
     [...ofKind([second], "proposals"), ...ofKind([second], "attempts")],
     (group) => `${group.kind} ${taskOf(group)}`,
   );

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { LpSyntaxError } from "../src/domains/optimize/expression.ts";
 import { readLpFile } from "../src/domains/optimize/lp-file.ts";

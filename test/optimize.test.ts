@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import loadHighs from "highs";
 import { describe, expect, test } from "vitest";
 import { readLpFile } from "../src/domains/optimize/lp-file.ts";

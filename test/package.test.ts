@@ -112,20 +112,20 @@ test("against the installed library, the example method type-checks, trains and 
     console.log(verdict, refusal);`,
   );
   const types = ["--typeRoots", resolve("node_modules/@types"), "--types", "node"];
-  const strictly = ["--strict", "--noEmit", "--module", "nodenext", "--target", "es2023", ...types];
+  const strictly = ["--strict", "--noEmit", "--module", "nodenext", "--target", "es2026", ...types];
   await run(project, resolve("node_modules/.bin/tsc"), ...strictly, "ladder.ts", "engine.ts").catch(
     ({ stdout }) => expect.fail(stdout),
   );
 
-  const tsx = (...args) => run(project, resolve("node_modules/.bin/tsx"), ...args);
-  expect(await tsx("engine.ts")).toMatch(/^true Error: The setting steps cannot be/);
-  const printed = await tsx("ladder.ts", "ladder", "1");
+  const node = (...args) => run(project, process.execPath, ...args);
+  expect(await node("engine.ts")).toMatch(/^true Error: The setting steps cannot be/);
+  const printed = await node("ladder.ts", "ladder", "1");
   expect(lines(join(project, "ladder"), "metrics.jsonl")[1]).toMatchObject({
     step: 1,
     "ladder/rung": 1,
     updated: 1,
   });
   expect(readdirSync(join(project, "ladder/adapter"))).toContain("adapter_model.safetensors");
-  expect(await tsx("ladder.ts", "ladder", "1")).toBe(printed);
-  await expect(tsx("ladder.ts", "ladder", "2")).rejects.toThrow("holds a run with other settings");
+  expect(await node("ladder.ts", "ladder", "1")).toBe(printed);
+  await expect(node("ladder.ts", "ladder", "2")).rejects.toThrow("holds a run with other settings");
 });

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { stretchReward } from "../src/methods/stretch.ts";
 import { buildPrefixTrees, NODE_WORDS } from "../src/model/prefix-tree.ts";

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { SKILLS } from "../src/domains/tools/skills.ts";
 import { newSkill } from "../src/methods/skills/library.ts";

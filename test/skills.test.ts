@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test, vi } from "vitest";
 import { DOMAIN_NAMES } from "../src/domains/names.ts";
 import { breach } from "../src/domains/skill.ts";

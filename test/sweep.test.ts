@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { PRESETS } from "../src/methods/presets.ts";
 import { meanInterval } from "../src/rl/statistics.ts";

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { literalsIn, plain, readLiteral } from "../src/domains/literals.ts";
 import { FORMATS } from "../src/domains/sets/formats.ts";

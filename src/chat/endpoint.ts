@@ -84,7 +84,7 @@ export class EndpointChat implements Chat {
         signal.throwIfAborted();
         return await this.send(request);
       } catch (error) {
-        this.close(`The endpoint at ${this.url.origin} ${await this.explain(error as Error)}`);
+        this.close(`The endpoint at ${this.url.origin} ${this.explain(error as Error)}`);
         throw signal.reason;
       }
     });
@@ -123,14 +123,17 @@ export class EndpointChat implements Chat {
     return this.redacted(completion.parse(await response.json()).choices[0].message.content ?? "");
   }
 
-  private async explain(error: Error): Promise<string> {
+  private explain(error: Error): string {
     if (error instanceof TimeoutError) return `did not answer within ${this.seconds} s.`;
     if (error instanceof SyntaxError || error instanceof z.ZodError)
       return "answered, but not with a chat completion. Check its address.";
     if (!(error instanceof HTTPError))
       return "cannot be reached, redirects, or does not allow requests from this page.";
-    const { response } = error;
-    const said = this.redacted(await response.text()).slice(0, 300);
+    const { response, data = "" } = error;
+    const said = this.redacted(typeof data === "string" ? data : JSON.stringify(data)).slice(
+      0,
+      300,
+    );
     const advice = asksTooLong(error)
       ? " It asks for a wait of over ten minutes."
       : [401, 403].includes(response.status)

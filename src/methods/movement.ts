@@ -1,6 +1,6 @@
 /** One update in real numbers: how it moved each token of a few of the attempts that it was on. */
 import type { Distribution } from "../model/engine.ts";
-import { groupBy, standardDeviation } from "../rl/statistics.ts";
+import { standardDeviation } from "../rl/statistics.ts";
 import type { Attempt } from "./method.ts";
 import { type Policy, type Rollout, sequenceOf } from "./policy.ts";
 
@@ -24,7 +24,7 @@ export async function recordMovement(
   distribution: Distribution,
 ): Promise<void> {
   const spreadOf = (batch: Trained[]) => standardDeviation(batch.map(({ reward }) => reward));
-  const [widest] = [...groupBy(trained, ({ batch }) => batch).values()]
+  const [widest] = [...Map.groupBy(trained, ({ batch }) => batch).values()]
     .filter((batch) => batch.some(({ attempt }) => attempt.advantage))
     .sort((a, b) => spreadOf(b) - spreadOf(a));
   if (!widest || policy.frozen) return;

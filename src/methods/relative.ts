@@ -6,7 +6,7 @@ import type { Problem } from "../domains/domain.ts";
 import { whitenedAdvantages } from "../rl/advantages.ts";
 import { Random } from "../rl/random.ts";
 import type { Role } from "../rl/replay.ts";
-import { groupBy, mean, share, sum } from "../rl/statistics.ts";
+import { mean, share, sum } from "../rl/statistics.ts";
 import { type Brief, fitted, messageOf } from "./briefs.ts";
 import { type Activity, type Attempt, type Metrics, type Proposal, prefixed } from "./method.ts";
 import { recordMovement } from "./movement.ts";
@@ -158,13 +158,13 @@ export async function* learn(at: Step, problems: Problem[], teaching: Experience
 async function update(at: Step, experiences: Experience[]): Promise<Metrics> {
   const { players, settings } = at;
   const lengthOf = ({ rollout }: Experience) => rollout.tokens.length;
-  for (const batch of groupBy(experiences, ({ role, task }) => `${role} ${task}`).values()) {
+  for (const batch of Map.groupBy(experiences, ({ role, task }) => `${role} ${task}`).values()) {
     const scored = batch.map((one) => ({ reward: one.reward, tokens: lengthOf(one) }));
     for (const [index, advantage] of whitenedAdvantages(scored).entries())
       batch[index].record.advantage = advantage;
   }
   const tokenCount = sum(experiences.map(lengthOf));
-  const byRole = groupBy(experiences, ({ role }) => role);
+  const byRole = Map.groupBy(experiences, ({ role }) => role);
   const metrics: Metrics = {};
   for (const [role, own] of byRole) {
     const teaches = role === "scaffolder";

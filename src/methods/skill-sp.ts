@@ -14,7 +14,7 @@ import type { Problem } from "../domains/domain.ts";
 import { breach } from "../domains/skill.ts";
 import { greedyShares } from "../rl/overlap.ts";
 import { Random } from "../rl/random.ts";
-import { groupBy, mean, share } from "../rl/statistics.ts";
+import { mean, share } from "../rl/statistics.ts";
 import { zoneOf } from "../rl/zones.ts";
 import type { Activity, Proposal, ProposalGroup } from "./method.ts";
 import type { Rollout } from "./policy.ts";
@@ -53,7 +53,7 @@ const isFrontier = ({ proposal }: Pick<Candidate, "proposal">) =>
 export async function* skillStep(at: Step): Activity {
   const { settings, state } = at;
   const candidates = yield* check(at, yield* write(at));
-  const byGroup = groupBy(candidates, ({ group }) => group);
+  const byGroup = Map.groupBy(candidates, ({ group }) => group);
   const groups = [...byGroup.keys()];
 
   const curriculum = curriculumOf(candidates, settings.solverProblems);
@@ -158,8 +158,8 @@ export function curriculumOf<One extends Pick<Candidate, "skill" | "proposal" | 
   const ranked = candidates
     .filter(isFrontier)
     .toSorted((a, b) => b.proposal.reward - a.proposal.reward);
-  const distinct = [...groupBy(ranked, ({ probed }) => probed).values()].map(([best]) => best);
-  const chosen = [...groupBy(distinct, ({ skill }) => !skill).values()]
+  const distinct = [...Map.groupBy(ranked, ({ probed }) => probed).values()].map(([best]) => best);
+  const chosen = [...Map.groupBy(distinct, ({ skill }) => !skill).values()]
     .flatMap((stream) => stream.map((candidate, rank) => ({ candidate, rank })))
     .sort((a, b) => a.rank - b.rank)
     .slice(0, size)
@@ -203,7 +203,7 @@ async function evolve(at: Step, candidates: Candidate[], curriculum: Candidate[]
 }
 
 function describe({ state }: Step, candidates: Candidate[]) {
-  const streams = groupBy(candidates, ({ skill }) => (skill ? "skill" : "exploration"));
+  const streams = Map.groupBy(candidates, ({ skill }) => (skill ? "skill" : "exploration"));
   const { active, effective } = breadthOf(state.skills);
   return {
     "scaffolder/kept": share(candidates, ({ proposal }) => Boolean(proposal.kept)),

@@ -1,6 +1,5 @@
 /** What the Learner's probes say by majority. */
 import type { Verifier } from "../domains/verifier.ts";
-import { groupBy } from "../rl/statistics.ts";
 import type { Solved } from "./solve.ts";
 
 export interface Vote {
@@ -21,7 +20,7 @@ export async function votesOn(verifier: Verifier, solved: Solved[]): Promise<Vot
   );
   return read.map((answers, index) => {
     const given = answers.filter((answer) => answer !== undefined);
-    const [top = [], second = []] = [...groupBy(given, String).values()].sort(
+    const [top = [], second = []] = [...Map.groupBy(given, String).values()].sort(
       (a, b) => b.length - a.length,
     );
     return {

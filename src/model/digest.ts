@@ -4,5 +4,5 @@ export const sha256 = (bytes: BufferSource): Promise<ArrayBuffer> =>
 /** The SHA-256 of the parts, one after another, in hexadecimal. */
 export async function hashOf(...parts: BlobPart[]): Promise<string> {
   const digest = await sha256(await new Blob(parts).arrayBuffer());
-  return [...new Uint8Array(digest)].map((byte) => byte.toString(16).padStart(2, "0")).join("");
+  return new Uint8Array(digest).toHex();
 }

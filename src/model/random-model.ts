@@ -15,7 +15,7 @@ export function randomWeights(config: ModelConfig, range = 0.05): TensorSource {
     async read(_name, [rows, columns], _first, count = rows) {
       if (!columns) return new Float32Array(rows).fill(1);
       const data = new Float32Array(count * columns);
-      for (let at = 0; at < data.length; ) {
+      for (let at = 0; at < data.length;) {
         const piece = pool
           .subarray(at ? 0 : random.integer(0, POOL - 1))
           .subarray(0, data.length - at);

@@ -22,10 +22,8 @@ interface Connection {
 }
 
 async function unlessSilent<Value>(waiting: Promise<Value>): Promise<Value> {
-  let timer: ReturnType<typeof setTimeout> | undefined;
-  const silence = new Promise<never>((_, reject) => {
-    timer = setTimeout(() => reject(new Error("The server is silent.")), SILENCE_MS);
-  });
+  const { promise: silence, reject } = Promise.withResolvers<never>();
+  const timer = setTimeout(() => reject(new Error("The server is silent.")), SILENCE_MS);
   return Promise.race([waiting, silence]).finally(() => clearTimeout(timer));
 }
 

@@ -74,7 +74,7 @@ export class Sampler {
     this.forget();
     if (continued) return this.runWave(continued, 0, request);
     const draws: Draws[] = [];
-    for (let first = 0; first < request.prompts.length; ) {
+    for (let first = 0; first < request.prompts.length;) {
       const rest = request.prompts.slice(first);
       const [prompts, size] = this.nextWave(rest, request, adapter?.shape.rank ?? 0);
       const space = this.workspaces.acquire(this, size, adapter);

@@ -18,7 +18,7 @@ interface Workspace {
   size: Sizes;
   bytes: number;
   buffers: unknown;
-  programs: WeakMap<object, unknown>;
+  programs: WeakMap<WeakKey, unknown>;
 }
 
 /** The bytes of all of a layout's buffers, and of the largest. */

@@ -58,13 +58,3 @@ export function passAtK(attempts: number, right: number, k: number): number {
     allWrong *= (attempts - right - drawn) / (attempts - drawn);
   return 1 - allWrong;
 }
-
-/** In the order in which the keys first appear. */
-export function groupBy<Item, Key>(items: readonly Item[], keyOf: (item: Item) => Key) {
-  const groups = new Map<Key, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
-  return groups;
-}

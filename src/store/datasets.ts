@@ -9,7 +9,6 @@ import {
 } from "../methods/method.ts";
 import type { Message } from "../model/engine.ts";
 import { asJsonLines } from "../model/json.ts";
-import { groupBy } from "../rl/statistics.ts";
 import { zoneOf } from "../rl/zones.ts";
 import type { WholeRun } from "../run/records.ts";
 
@@ -58,7 +57,7 @@ const dataset =
       steps.flatMap(({ row: { step }, groups }) =>
         groups.filter(isTraining).flatMap((group) => {
           const role = group.kind === "proposals" ? "scaffolder" : "learner";
-          const byHistory = groupBy(samplesOf(group), ({ history }) => JSON.stringify(history));
+          const byHistory = Map.groupBy(samplesOf(group), ({ history }) => JSON.stringify(history));
           return [...byHistory.values()].map((samples) => {
             const prompt = [user(group.prompt), ...samples[0].history];
             return asJsonLines(rowsOf(samples).map((row) => ({ prompt, ...row, role, step })));

@@ -117,7 +117,7 @@ export async function readInputs(
 function readLines<Line>(label: string, log: Uint8Array, schema: z.ZodType<Line>): Line[] {
   const decoder = new TextDecoder();
   const lines: Line[] = [];
-  for (let start = 0; start < log.length; ) {
+  for (let start = 0; start < log.length;) {
     const end = log.indexOf(10, start) + 1 || log.length;
     try {
       const line = JSON.parse(decoder.decode(log.subarray(start, end)));

@@ -1,4 +1,4 @@
-import { groupBy, mean, sum } from "../rl/statistics.ts";
+import { mean, sum } from "../rl/statistics.ts";
 import { ksOf, PASS_PREFIX } from "../run/evaluation.ts";
 import { solvedGoalposts } from "../run/goalposts.ts";
 import type { MetricsRow } from "../run/records.ts";
@@ -103,4 +103,4 @@ export function leads(
 
 /** Each preset's runs, in the order in which the presets first appear. */
 export const byPreset = <Run extends { preset: string }>(runs: Run[]): Map<string, Run[]> =>
-  groupBy(runs, ({ preset }) => preset);
+  Map.groupBy(runs, ({ preset }) => preset);

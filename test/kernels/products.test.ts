@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { embed, loraGradient, matmul } from "../../src/model/kernels/products.ts";
 import { PackedMatrix } from "../../src/model/quantize.ts";

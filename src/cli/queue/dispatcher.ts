@@ -47,7 +47,7 @@ export class Dispatcher {
     const order = await this.inTurn(() => this.orderFor(prepare));
     // A sweep that is started again comes to the same id, and so finds the job that it left.
     const jobId = await hashOf(JSON.stringify([hostname(), resolve(folder), order]));
-    for (let isHere = false; !isHere; ) {
+    for (let isHere = false; !isHere;) {
       await this.shelves.inputs.put(order.inputs, this.inputs.get(order.inputs) as Uint8Array);
       const job = await this.queue.add("run", order, { jobId, ...RETRIES });
       // It rejects on a failure and on the time limit alike, so the job's state decides.

@@ -32,7 +32,7 @@ const isSingle = (mask: number) => (mask & (mask - 1)) === 0;
 
 /** Narrows the masks until nothing changes. False if some value has no house left. */
 function narrow(masks: Uint8Array, arcs: Arc[], houses: number): boolean {
-  for (let changed = true; changed; ) {
+  for (let changed = true; changed;) {
     changed = false;
     const keep = (index: number, allowed: number) => {
       changed ||= (masks[index] & ~allowed) !== 0;

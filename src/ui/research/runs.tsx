@@ -1,6 +1,5 @@
 import { useState } from "preact/hooks";
 import uPlot from "uplot";
-import { groupBy } from "../../rl/statistics.ts";
 import { percent } from "../../run/format.ts";
 import { lastStep } from "../../run/progress.ts";
 import { isEvaluated } from "../../run/records.ts";
@@ -134,7 +133,7 @@ export function Runs({ session }: { session: Session }) {
   if (!runs.length)
     return <p class="panel wide empty">No runs yet. Press Train in the lab, or queue some here.</p>;
   const names = nameRuns(runs.map(({ record }) => record));
-  const groups = [...groupBy([...runs.keys()], (index) => names[index])].map(
+  const groups = [...Map.groupBy([...runs.keys()], (index) => names[index])].map(
     ([name, indices]): [string, History[]] => [name, indices.map((index) => runs[index])],
   );
   // At first, those on the latest run's domain.

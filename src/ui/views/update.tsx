@@ -1,6 +1,6 @@
 /** One update in real numbers. */
 import type { Attempt, AttemptGroup, Group } from "../../methods/method.ts";
-import { groupBy, mean, standardDeviation } from "../../rl/statistics.ts";
+import { mean, standardDeviation } from "../../rl/statistics.ts";
 import { signed, Verdict } from "./cards.tsx";
 
 type Movement = NonNullable<Attempt["movement"]>;
@@ -96,7 +96,7 @@ function Tokens({ movement: { tokens, before, after } }: { movement: Movement })
 
 /** Equal answers to one problem share a card. */
 export function Movements({ watched }: { watched: Watched[] }) {
-  const alike = groupBy(watched, ({ group, attempt }) =>
+  const alike = Map.groupBy(watched, ({ group, attempt }) =>
     JSON.stringify([group.prompt, attempt.text]),
   );
   return (

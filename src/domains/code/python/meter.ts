@@ -61,7 +61,7 @@ class Rewriter {
         if (section === SECTION.imports) this.countImportedGlobals();
         if (section === SECTION.code) {
           const toll = tolls(this.globals, this.globals + 1);
-          for (let left = this.number(); left--; ) this.meterFunction(toll);
+          for (let left = this.number(); left--;) this.meterFunction(toll);
         }
         if (section === SECTION.globals) {
           const fuel = [I64, 1, 0x42, 0, 0x0b];
@@ -78,7 +78,7 @@ class Rewriter {
   }
 
   private countImportedGlobals(): void {
-    for (let left = this.number(); left--; ) {
+    for (let left = this.number(); left--;) {
       for (const _name of ["module", "field"]) this.at = this.number() + this.at;
       const kind = this.number();
       if (kind === GLOBAL_KIND) this.globals++;
