@@ -6,15 +6,30 @@
 var<uniform> batch: Batch;
 var<storage, read> wide: array<vec4f>;
 var<storage, read> narrow: array<vec4f>;
-var<storage, read_write> gradient: array<mat4x4f>;
+var<storage, read_write> gradient: array<vec4f>;
 
 const WIDE = {{ wideQuads }}u;
 const NARROW = {{ narrowQuads }}u;
 const ACROSS = {{ across }}u;
+{% if ends %}
+const RANK = NARROW / {{ (ends | length) - 1 }}u;
+{% endif %}
+// A thread's sums, as columns of 4 x 4 blocks.
+const SUMS = {{ 4 * quads }}u;
 
 {% if splits > 1 %}
-var<workgroup> shares: array<mat4x4f, {{ across * splits }}>;
+// [split, sum, column]
+var<workgroup> shares: array<vec4f, {{ splits }}u * SUMS * ACROSS>;
 {% endif %}
+
+fn add(column: u32, rank: u32, sum: u32, total: vec4f) {
+  {% if ends %}
+  let block = (rank + sum / 4u) % RANK * WIDE + column;
+  {% else %}
+  let block = column * NARROW + rank + sum / 4u;
+  {% endif %}
+  gradient[4u * block + sum % 4u] += total;
+}
 
 @compute @workgroup_size(ACROSS, {{ splits }})
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) local: vec3u) {
@@ -23,7 +38,6 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) local
   let split = {{ "local.y" if splits > 1 else "0u" }};
   {% if ends %}
   // In a fused layer each part of the rank serves its own range of outputs.
-  const RANK = NARROW / {{ (ends | length) - 1 }}u;
   let ends = array({{ ends | join("u, ") }}u);
   let start = ends[rank / RANK];
   let end = ends[rank / RANK + 1u];
@@ -33,32 +47,35 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) local
   {% endif %}
   if (group.x * ACROSS >= end || (group.x + 1u) * ACROSS <= start) { return; }
 
-  {% for q in range(quads) %}
-  var sum{{ q }} = mat4x4f();
+  {% for sum in range(4 * quads) %}
+  var sum{{ sum }} = vec4f();
   {% endfor %}
   for (var row = split; row < batch.rows; row += {{ splits }}u) {
     let w = wide[row * WIDE + min(column, WIDE - 1u)];
     {% for q in range(quads) %}
     let n{{ q }} = narrow[row * NARROW + rank + {{ q }}u];
-    sum{{ q }} += mat4x4f(w * n{{ q }}.x, w * n{{ q }}.y, w * n{{ q }}.z, w * n{{ q }}.w);
+    {% for k in range(4) %}
+    sum{{ 4 * q + k }} += {% if ends %}w * n{{ q }}[{{ k }}]{% else %}w[{{ k }}] * n{{ q }}{% endif %};
+    {% endfor %}
     {% endfor %}
   }
 
-  {% for q in range(quads) %}
   {% if splits > 1 %}
-  workgroupBarrier();
-  shares[split * ACROSS + local.x] = sum{{ q }};
-  workgroupBarrier();
-  if (split == 0u) {
-    for (var other = 1u; other < {{ splits }}u; other++) { sum{{ q }} += shares[other * ACROSS + local.x]; }
-  }
-  {% endif %}
-  if (split == 0u && column >= start && column < end) {
-    {% if ends %}
-    gradient[(rank + {{ q }}u) % RANK * WIDE + column] += sum{{ q }};
-    {% else %}
-    gradient[column * NARROW + rank + {{ q }}u] += transpose(sum{{ q }});
-    {% endif %}
-  }
+  {% for sum in range(4 * quads) %}
+  shares[(split * SUMS + {{ sum }}u) * ACROSS + local.x] = sum{{ sum }};
   {% endfor %}
+  workgroupBarrier();
+  {% endif %}
+  if (column < start || column >= end) { return; }
+  {% if splits > 1 %}
+  for (var sum = split; sum < SUMS; sum += {{ splits }}u) {
+    var total = vec4f();
+    for (var other = 0u; other < {{ splits }}u; other++) { total += shares[(other * SUMS + sum) * ACROSS + local.x]; }
+    add(column, rank, sum, total);
+  }
+  {% else %}
+  {% for sum in range(4 * quads) %}
+  add(column, rank, {{ sum }}u, sum{{ sum }});
+  {% endfor %}
+  {% endif %}
 }

@@ -33,7 +33,8 @@ var<workgroup> stagedInput: array<vec4f, TILE_ROWS * CHUNK>;
 var<workgroup> stagedWeights: array<StagedQuad, 4u * CHUNK * TILE_QUADS>;
 {% endif %}
 {% if tile.splits > 1 %}
-var<workgroup> shares: array<vec4f, THREADS>;
+// [split, row, column]
+var<workgroup> shares: array<vec4f, {{ tile.splits }}u * TILE_ROWS * TILE_QUADS>;
 {% endif %}
 
 {% for term in terms %}
@@ -47,6 +48,12 @@ fn {{ term.name }}At(c: u32, i: u32, ranges: vec4u, part: vec4u) -> mat4x4f {
   return block{% if term.parts | length > 1 %} * f32(c >= part.z && c < part.w){% endif %};
 }
 {% endfor %}
+
+fn store(row: u32, column: u32, total: vec4f) {
+  if (row >= batch.rows || column >= COLUMNS) { return; }
+  let at = row * {{ outputStride }}u + {{ outputStart }}u + column;
+  output[at] {{ "+=" if accumulate else "=" }} total * {{ scale }}{% if bias %} + bias[column]{% endif %}{% if residual %} + residual[at]{% endif %};
+}
 
 @compute @workgroup_size({{ tile.across }}, {{ tile.down }}, {{ tile.splits }})
 fn main(
@@ -129,25 +136,19 @@ fn main(
 
   {% for r in range(tile.rows) %}
   {% for c in range(tile.quads) %}
-  {
-    var total = sum{{ r }}_{{ c }};
-    {% if tile.splits > 1 %}
-    workgroupBarrier();
-    shares[thread] = total;
-    workgroupBarrier();
-    if (split == 0u) {
-      for (var other = 1u; other < {{ tile.splits }}u; other++) {
-        total += shares[thread + other * {{ tile.across * tile.down }}u];
-      }
-    }
-    {% endif %}
-    let row = tileRow + ownRow + {{ r }}u;
-    let column = tileQuad + ownQuad + {{ c }}u;
-    if (split == 0u && row < batch.rows && column < COLUMNS) {
-      let at = row * {{ outputStride }}u + {{ outputStart }}u + column;
-      output[at] {{ "+=" if accumulate else "=" }} total * {{ scale }}{% if bias %} + bias[column]{% endif %}{% if residual %} + residual[at]{% endif %};
-    }
+  {% if tile.splits > 1 %}
+  shares[(split * TILE_ROWS + ownRow + {{ r }}u) * TILE_QUADS + ownQuad + {{ c }}u] = sum{{ r }}_{{ c }};
+  {% else %}
+  store(tileRow + ownRow + {{ r }}u, tileQuad + ownQuad + {{ c }}u, sum{{ r }}_{{ c }});
+  {% endif %}
+  {% endfor %}
+  {% endfor %}
+  {% if tile.splits > 1 %}
+  workgroupBarrier();
+  for (var at = thread; at < TILE_ROWS * TILE_QUADS; at += THREADS) {
+    var total = vec4f();
+    for (var other = 0u; other < {{ tile.splits }}u; other++) { total += shares[other * TILE_ROWS * TILE_QUADS + at]; }
+    store(tileRow + at / TILE_QUADS, tileQuad + at % TILE_QUADS, total);
   }
-  {% endfor %}
-  {% endfor %}
+  {% endif %}
 }

@@ -64,7 +64,16 @@ export async function open({ context, link = "", at = url, webgpu = true, tunes 
 
 export const press = (page, name) => page.getByRole("button", { name }).click();
 export const visit = (page, name) => page.getByRole("link", { name, exact: true }).click();
-export const status = (page, text) => page.locator("#status").getByText(text).waitFor();
+export const status = (page, text) =>
+  page
+    .locator("#status")
+    .getByText(text)
+    .waitFor()
+    .catch(async () => {
+      expect.fail(
+        `Expected ${text}, but the page says: ${await textsOf(page, "#status, [role=alert]")}`,
+      );
+    });
 export const alerted = (page, text) => page.getByRole("alert").getByText(text).waitFor();
 export const textsOf = (page, selector) => page.locator(selector).allTextContents();
 /** For what is drawn a moment after its cause. */

@@ -117,7 +117,9 @@ export function loraGradient(
   const { outputQuads, inputQuads } = gradient;
   const [wideQuads, rankQuads] = cuts ? [outputQuads, inputQuads] : [inputQuads, outputQuads];
   const narrowQuads = rankQuads * (cuts ? cuts.length - 1 : 1);
-  const quads = [4, 2].find((size) => rankQuads % size === 0) ?? 1;
+  // Split sums meet in workgroup memory, which holds those of two quads.
+  const quads =
+    (tuning.gradient.splits > 1 ? [2] : [4, 2]).find((size) => rankQuads % size === 0) ?? 1;
   const parameters = { ...tuning.gradient, wideQuads, narrowQuads, quads, ends: cuts ?? false };
   const grid = [ceilDivide(wideQuads, tuning.gradient.across), narrowQuads / quads] as const;
   return op(
