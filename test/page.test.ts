@@ -100,7 +100,10 @@ test("a run on a picked folder and a PEFT adapter goes to the command line and b
 
 test("a dropped problem file is shown as text, graded and evaluated on; a broken one is named", async () => {
   const page = await open();
+  // What is being typed outlasts a redraw.
+  await page.locator("input[name=steps]").fill("7");
   await page.locator("#forecast").getByText("a step").waitFor();
+  expect(await page.locator("input[name=steps]").inputValue()).toBe("7");
   const drop = async (name, text) => {
     const dataTransfer = await page.evaluateHandle(
       (file) => {

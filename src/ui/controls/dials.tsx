@@ -5,6 +5,7 @@ import { isUsedBy } from "../../run/defaults.ts";
 import { isInherited } from "../../run/fork.ts";
 import { readValue, type Settings } from "../../run/settings.ts";
 import type { Session } from "../state/session.ts";
+import { Field } from "./field.tsx";
 import { domainLabel, PRESET_NAMES } from "./names.ts";
 
 /** These have a dial or a place under External model, or come from a file. */
@@ -78,7 +79,7 @@ export function Dials({ session, hidden, children }: Props) {
       </label>
       <label hidden={hidden.includes("steps")}>
         Steps
-        <input type="number" min={0} step={10} {...bind("steps")} />
+        <Field min={0} step={10} {...bind("steps")} />
       </label>
       <div class="more">
         <details hidden={hidden.includes("settings")}>
@@ -87,7 +88,7 @@ export function Dials({ session, hidden, children }: Props) {
             {others.map((name) => (
               <label key={name}>
                 {name}
-                <input {...bind(name)} />
+                <Field {...bind(name)} />
               </label>
             ))}
           </div>

@@ -1,6 +1,7 @@
 import { type ChatEndpoint, ENDPOINT_DEFAULTS } from "../../chat/endpoint.ts";
 import type { Settings } from "../../run/settings.ts";
 import { bindSetting, shownSettings } from "../controls/dials.tsx";
+import { Field } from "../controls/field.tsx";
 import type { Session } from "../state/session.ts";
 
 type Shown = ReturnType<typeof shownSettings>;
@@ -41,8 +42,7 @@ function EndpointFields({ session: { draft } }: { session: Session }) {
       {(["jobs", "seconds"] as const).map((name) => (
         <label key={name}>
           {name === "jobs" ? "Requests at a time" : "Seconds for each"}
-          <input
-            type="number"
+          <Field
             min={1}
             value={endpoint[name] ?? ENDPOINT_DEFAULTS[name]}
             onChange={({ currentTarget }) => change({ [name]: currentTarget.valueAsNumber })}
@@ -90,7 +90,7 @@ export function ExternalModel({ session }: { session: Session }) {
         </label>
         <label class="grow">
           Its name there
-          <input
+          <Field
             placeholder={inTab ? "Qwen2.5-1.5B-Instruct-q4f16_1-MLC" : ""}
             {...bindSetting(session, "externalModel")}
           />

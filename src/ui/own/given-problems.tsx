@@ -4,6 +4,7 @@ import { FILE_TASKS, type FileTask, FORMAT_NAMES, type FormatName } from "../../
 import { describeAssessment, MAX_K } from "../../run/assess.ts";
 import { formatRate, percent } from "../../run/format.ts";
 import { tooLongTroubles } from "../../run/health.ts";
+import { Field } from "../controls/field.tsx";
 import type { Workbench } from "../state/workbench.ts";
 import { FileButton } from "./file-button.tsx";
 
@@ -112,8 +113,7 @@ export function GivenProblems({ workbench }: { workbench: Workbench }) {
         </label>
         <label>
           k of pass@k
-          <input
-            type="number"
+          <Field
             min={1}
             max={MAX_K}
             value={k}
