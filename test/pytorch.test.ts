@@ -6,10 +6,8 @@ import { DEVICES, largestGap, relativeError, tinyEngine } from "./support/gpu.ts
 // Small shards and a small budget put a model through sharding, micro-batches and recomputation.
 const [SOFTWARE, HARDWARE] = DEVICES;
 const CASES = [
-  ...DEVICES.flatMap((device) => [
-    ["tied", { shardWeights: 1200, workspaceBytes: 600_000 }, ...device],
-    ["untied", {}, ...device],
-  ]),
+  ...DEVICES.map((device) => ["tied", { shardWeights: 1200, workspaceBytes: 600_000 }, ...device]),
+  ["untied", {}, ...SOFTWARE],
   ["llama3", {}, ...SOFTWARE],
   ["qwen2", {}, ...HARDWARE],
   ["qwen3", {}, ...HARDWARE],

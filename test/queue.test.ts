@@ -10,7 +10,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { Queue } from "bullmq";
 import { Redis } from "ioredis";
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
@@ -59,7 +59,7 @@ function startWorker(name, onProgress) {
   mkdirSync(join(XDG_CACHE_HOME, "stretchlab"), { recursive: true });
   symlinkSync(join(CACHE, "tuning"), join(XDG_CACHE_HOME, "stretchlab/tuning"));
   return cli(["worker", "--queue", address, "--lease", "5"], {
-    env: { XDG_CACHE_HOME, MESA_SHADER_CACHE_DIR: dirname(CACHE) },
+    env: { XDG_CACHE_HOME },
     onProgress(stderr, child) {
       workers.add(child);
       onProgress?.(stderr, child);

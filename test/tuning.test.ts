@@ -8,7 +8,14 @@ import { checkKernels } from "../src/model/self-check.ts";
 import { SHAPES } from "../src/model/shapes.ts";
 import { chooseTuning, isSupported, measureTuning } from "../src/model/tuner.ts";
 import { resolveSettings } from "../src/run/settings.ts";
-import { gpu, largestGap, relativeError, tinyEngine } from "./support/gpu.ts";
+import {
+  gpu,
+  HARDWARE_TUNING,
+  largestGap,
+  relativeError,
+  SOFTWARE_TUNING,
+  tinyEngine,
+} from "./support/gpu.ts";
 import { range } from "./support/reference.ts";
 
 const featured = await openDawn();
@@ -57,7 +64,7 @@ async function exercise(device) {
   };
 }
 
-const plain = await exercise({ gpu, tuning: defaultTuning(SOFTWARE) });
+const plain = await exercise({ gpu, tuning: SOFTWARE_TUNING });
 
 // An adapter that lacks a feature never has its variant chosen, so there is nothing to test on it.
 const VARIANTS = [
@@ -65,7 +72,7 @@ const VARIANTS = [
   ["subgroups", { subgroups: true }, 1e-5],
   ["weights staged in f16", { half: true }, 1e-2],
 ]
-  .map(([name, change, tolerance]) => [name, { ...defaultTuning(HARDWARE), ...change }, tolerance])
+  .map(([name, change, tolerance]) => [name, { ...HARDWARE_TUNING, ...change }, tolerance])
   .filter(([, tuning]) => isSupported(featured, tuning));
 
 test.each(VARIANTS)(
@@ -137,7 +144,7 @@ test.each([
   async (promptTokens, maxTokens) => {
     const host = new EngineHost({
       openGpu: async () => gpu,
-      openCache: () => ({ get: async () => new Blob([JSON.stringify(defaultTuning(HARDWARE))]) }),
+      openCache: () => ({ get: async () => new Blob([JSON.stringify(defaultTuning(SOFTWARE))]) }),
       report() {},
     });
     const liveBefore = gpu.liveBytes;

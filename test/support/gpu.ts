@@ -10,10 +10,20 @@ import { Weights } from "../../src/model/weights.ts";
 export const gpu = await openDawn([]);
 afterAll(() => gpu.device.destroy());
 
+/** Compiling costs more than a tiny model's arithmetic, so these have few tiles. See `TILES` for all. */
+function withTiles(candidates, wide, narrow) {
+  const tuning = defaultTuning(candidates);
+  const pick = (kind, indices) => indices.map((index) => tuning[kind][index]);
+  return { ...tuning, wide: pick("wide", wide), narrow: pick("narrow", narrow) };
+}
+export const SOFTWARE_TUNING = withTiles(SOFTWARE, [1], [1]);
+/** Split sums for a few rows, and staged tiles for more. */
+export const HARDWARE_TUNING = withTiles(HARDWARE, [1, 3], [0]);
+
 /** Both kinds of kernels run on whatever adapter there is. */
 export const DEVICES = [
-  ["software tuning", { gpu, tuning: defaultTuning(SOFTWARE) }],
-  ["hardware tuning", { gpu, tuning: defaultTuning(HARDWARE) }],
+  ["software tuning", { gpu, tuning: SOFTWARE_TUNING }],
+  ["hardware tuning", { gpu, tuning: HARDWARE_TUNING }],
 ];
 
 /** The norm of the difference over the norm of `expected`. It fails on anything not finite. */

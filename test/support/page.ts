@@ -30,6 +30,7 @@ const oneTile = (rows, across, down) => [
 /** SwiftShader compiles its usual tiles anew in each tab, for far longer than these tests compute. */
 const SMALL_TILES = {
   ...defaultTuning(SOFTWARE),
+  headsTogether: false,
   wide: oneTile(4, 16, 1),
   narrow: oneTile(1, 4, 4),
 };

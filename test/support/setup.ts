@@ -1,5 +1,7 @@
 import { execFileSync, execSync, spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
 import { adapterEnvironment } from "../../src/cli/adapter-environment.ts";
 import { findChromium } from "../../src/cli/chromium.ts";
 
@@ -26,6 +28,10 @@ export default async function setup() {
   process.env.QUEUE_SERVER = findQueueServer() ?? "";
   // The page and the command line are tested as they are shipped.
   execSync("npm run -s prepare", { env: { ...process.env, NODE_ENV: "production" } });
+  // Tests that move the user's cache still share the driver's compiled kernels.
+  process.env.MESA_SHADER_CACHE_DIR ??= join(homedir(), ".cache");
+  // Test files run side by side, so lavapipe's own threads would only wait for each other.
+  process.env.LP_NUM_THREADS ??= "0";
   // Test files run in processes started after this, which inherit the adapter.
   Object.assign(process.env, await adapterEnvironment());
   const report = `
