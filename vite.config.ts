@@ -38,8 +38,8 @@ export default defineConfig(({ mode }) => ({
   test: {
     include: [mode === "hub" ? "test/**/*.hub.ts" : "test/**/*.test.ts"],
     globalSetup: "test/support/setup.ts",
-    // A software adapter computes on every core, but spends as long compiling kernels on one.
-    maxWorkers: 2,
+    // Enough to keep two cores busy while one file waits for a server or a browser.
+    maxWorkers: 3,
     testTimeout: 600_000,
     hookTimeout: 600_000,
   },

@@ -180,7 +180,7 @@ test("a gated hub model is sized up first, and a module runs on it in a worker w
 });
 
 test("the speed page times all four works on this device", async () => {
-  const page = await open({ tunes: true });
+  const page = await open();
   await page.getByRole("link", { name: "Time the engine" }).click();
   await press(page, "Measure");
   await page.getByText("Done: starter in q8.").waitFor();

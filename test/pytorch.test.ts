@@ -1,10 +1,18 @@
 import { openAsBlob, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { SafetensorsFile } from "../src/model/safetensors.ts";
-import { DEVICES, largestGap, relativeError, tinyEngine } from "./support/gpu.ts";
+import {
+  DEVICES,
+  gpu,
+  largestGap,
+  relativeError,
+  tinyEngine,
+  UNSTAGED_TUNING,
+} from "./support/gpu.ts";
 
 // Small shards and a small budget put a model through sharding, micro-batches and recomputation.
-const [SOFTWARE, HARDWARE] = DEVICES;
+const [SOFTWARE] = DEVICES;
+const HARDWARE = ["unstaged hardware tuning", { gpu, tuning: UNSTAGED_TUNING }];
 const CASES = [
   ...DEVICES.map((device) => ["tied", { shardWeights: 1200, workspaceBytes: 600_000 }, ...device]),
   ["untied", {}, ...SOFTWARE],

@@ -15,6 +15,7 @@ import {
   relativeError,
   SOFTWARE_TUNING,
   tinyEngine,
+  UNSTAGED_TUNING,
 } from "./support/gpu.ts";
 import { range } from "./support/reference.ts";
 
@@ -70,9 +71,9 @@ const plain = await exercise({ gpu, tuning: SOFTWARE_TUNING });
 const VARIANTS = [
   ["other lanes, and heads together", { lanes: HARDWARE.lanes[1], headsTogether: true }, 1e-5],
   ["subgroups", { subgroups: true }, 1e-5],
-  ["weights staged in f16", { half: true }, 1e-2],
+  ["weights staged in f16", { half: true, wide: HARDWARE_TUNING.wide }, 1e-2],
 ]
-  .map(([name, change, tolerance]) => [name, { ...HARDWARE_TUNING, ...change }, tolerance])
+  .map(([name, change, tolerance]) => [name, { ...UNSTAGED_TUNING, ...change }, tolerance])
   .filter(([, tuning]) => isSupported(featured, tuning));
 
 test.each(VARIANTS)(
@@ -188,7 +189,8 @@ test.each([
 );
 
 test("the self-check passes each variant, and rejects any kernel that does nothing", async () => {
-  for (const [, tuning] of VARIANTS) await checkKernels({ gpu: featured, tuning });
+  for (const [, tuning] of VARIANTS)
+    await checkKernels({ gpu: featured, tuning: { ...tuning, wide: UNSTAGED_TUNING.wide } });
   const device = { gpu, tuning: defaultTuning(SOFTWARE) };
   const run = gpu.run.bind(gpu);
   const spy = vi.spyOn(gpu, "run");

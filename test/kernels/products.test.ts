@@ -17,12 +17,14 @@ const blockDiagonal = (b) =>
     ),
   );
 
-describe.each(TILES)("matmul with the tile %s", (_, device) => {
+describe.each(TILES)("matmul with the tile %s", (name, device) => {
+  // Reading weights is apart from tiling, so the tiles take turns at the two widths.
+  const [forward, backward] = TILES.findIndex(([other]) => other === name) % 2 ? [8, 4] : [4, 8];
   const [rows, inputs, outputs] = [67, 108, 76];
   const weights = randomMatrix("weights", outputs, inputs);
   const b = randomMatrix("b", outputs, RANK);
 
-  test.each([8, 4])("%i-bit weights, with a fused LoRA and a residual", async (bits) => {
+  test.each([forward])("%i-bit weights, with a fused LoRA and a residual", async (bits) => {
     const [input, lowRank, residual] = [inputs, 3 * RANK, outputs].map((width) =>
       randomMatrix("x", rows, width),
     );
@@ -48,7 +50,7 @@ describe.each(TILES)("matmul with the tile %s", (_, device) => {
     );
   });
 
-  test.each([8, 4])("backward through %i-bit weights, adding to the output", async (bits) => {
+  test.each([backward])("backward through %i-bit weights, adding to the output", async (bits) => {
     const [gradient, earlier] = [outputs, inputs].map((width) => randomMatrix("g", 3, width));
     const { matrix, held } = putMatrix(weights, bits);
     const output = put(earlier);

@@ -19,6 +19,8 @@ function withTiles(candidates, wide, narrow) {
 export const SOFTWARE_TUNING = withTiles(SOFTWARE, [1], [1]);
 /** Split sums for a few rows, and staged tiles for more. */
 export const HARDWARE_TUNING = withTiles(HARDWARE, [1, 3], [0]);
+/** For tests that are not about the products. */
+export const UNSTAGED_TUNING = withTiles(HARDWARE, [0], [0]);
 
 /** Both kinds of kernels run on whatever adapter there is. */
 export const DEVICES = [

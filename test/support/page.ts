@@ -53,12 +53,12 @@ export async function giveSmallTiles(page, at) {
 }
 
 /** `link` is what follows the `#`, as text or as its pairs. */
-export async function open({ context, link = "", at = url, webgpu = true, tunes = false } = {}) {
+export async function open({ context, link = "", at = url, webgpu = true } = {}) {
   const page = await (context ?? (await browser.newContext())).newPage();
   page.setDefaultTimeout(PATIENCE_MS);
   page.on("pageerror", (error) => errors.push(`${page.url()}: ${error.stack}`));
   if (!webgpu) await page.addInitScript(() => delete Navigator.prototype.gpu);
-  else if (!tunes && !context) await giveSmallTiles(page, at);
+  else if (!context) await giveSmallTiles(page, at);
   await page.goto(`${at}#${new URLSearchParams(link)}`);
   return page;
 }
