@@ -17,6 +17,20 @@ import {
 
 const KEPT = "and optimization with its starter model work offline";
 
+/** The view comes to show the megabytes that the page's cache holds now. */
+async function expectSizeShown(page) {
+  const megabytes = await page.evaluate(async () => {
+    const name = (await caches.keys()).find((key) => key.startsWith("stretchlab-page"));
+    let bytes = 0;
+    for (const response of await (await caches.open(name)).matchAll())
+      bytes += (await response.blob()).size;
+    return Math.ceil(bytes / 1e6);
+  });
+  const row = page.getByRole("row", { name: /^The page, its recordings/ });
+  await soon(() => row.getByRole("cell").first().textContent()).toBe(`${megabytes} MB`);
+  return megabytes;
+}
+
 test("a new browser process starts with its server gone, and trains on what was made available", async ({
   onTestFinished,
 }) => {
@@ -33,17 +47,11 @@ test("a new browser process starts with its server gone, and trains on what was 
     await page.getByRole("checkbox", { name: pack }).check();
   await press(page, "Make available offline");
   await page.getByText("Ready offline: the page, optimization, code, tools.").waitFor();
-  const shown = () =>
-    page
-      .getByRole("row", { name: /^The page, its recordings/ })
-      .getByRole("cell")
-      .first()
-      .textContent()
-      .then(Number.parseFloat);
-  await soon(shown).toBeGreaterThan(25);
-  const before = await shown();
+  const withTools = await expectSizeShown(page);
+  expect(withTools).toBeGreaterThan(25);
   await press(page, "Free Tool calls");
-  await soon(shown).toBeLessThan(before);
+  await page.getByRole("button", { name: "Free Tool calls" }).waitFor({ state: "detached" });
+  expect(await expectSizeShown(page)).toBeLessThan(withTools);
   await browser.send("Network.clearBrowserCache");
   await context.close();
   await server.close();

@@ -24,11 +24,11 @@ describe.each(TILES)("matmul with the tile %s", (name, device) => {
   const weights = randomMatrix("weights", outputs, inputs);
   const b = randomMatrix("b", outputs, RANK);
 
-  test.each([forward])("%i-bit weights, with a fused LoRA and a residual", async (bits) => {
+  test(`${forward}-bit weights, with a fused LoRA and a residual`, async () => {
     const [input, lowRank, residual] = [inputs, 3 * RANK, outputs].map((width) =>
       randomMatrix("x", rows, width),
     );
-    const { matrix, held } = putMatrix(weights, bits);
+    const { matrix, held } = putMatrix(weights, forward);
     const output = blank(rows, outputs);
     const lora = { input: put(lowRank), matrix: putMatrix(b).matrix, cuts: CUTS };
     run(
@@ -50,9 +50,9 @@ describe.each(TILES)("matmul with the tile %s", (name, device) => {
     );
   });
 
-  test.each([backward])("backward through %i-bit weights, adding to the output", async (bits) => {
+  test(`backward through ${backward}-bit weights, adding to the output`, async () => {
     const [gradient, earlier] = [outputs, inputs].map((width) => randomMatrix("g", 3, width));
-    const { matrix, held } = putMatrix(weights, bits);
+    const { matrix, held } = putMatrix(weights, backward);
     const output = put(earlier);
     run(
       3,

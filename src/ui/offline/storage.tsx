@@ -1,10 +1,11 @@
-import { useEffect, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import { CATALOG } from "../../model/catalog.ts";
 import { STARTER } from "../../model/location.ts";
 import { sum } from "../../rl/statistics.ts";
 import { formatBytes, percent } from "../../run/format.ts";
 import { statusOf } from "../controls/status.ts";
 import { CACHE_PREFIX } from "../platform/caches.ts";
+import { useLatest } from "../state/latest.ts";
 import type { Session } from "../state/session.ts";
 import type { Offline } from "./offline.ts";
 import { PACKS, PAGE_CACHE, type Pack } from "./packs.ts";
@@ -40,9 +41,8 @@ async function measure() {
 }
 
 function Space({ session, offline }: Props) {
-  const [space, setSpace] = useState<Awaited<ReturnType<typeof measure>>>();
-  const refresh = () => measure().then(setSpace);
-  useEffect(() => void refresh(), [offline.kept.value, session.runs.value]);
+  const [freed, setFreed] = useState(0);
+  const space = useLatest(measure, [offline.kept.value, session.runs.value, freed]);
   if (!space) return null;
   const { usage, quota, sizes, persisted } = space;
   const count = session.runs.value.length;
@@ -90,7 +90,7 @@ function Space({ session, offline }: Props) {
                       onClick={async () => {
                         if (!confirm(`Remove this from the browser? ${label}.`)) return;
                         await caches.delete(name);
-                        await refresh();
+                        setFreed((times) => times + 1);
                       }}
                     >
                       Free

@@ -1,7 +1,7 @@
-import { useEffect, useState } from "preact/hooks";
 import { isFinished, NO_PROGRESS, type Progress } from "../../run/progress.ts";
 import type { MetricsRow } from "../../run/records.ts";
 import type { StoredRun } from "../../store/database.ts";
+import { useLatest } from "../state/latest.ts";
 import type { Session } from "../state/session.ts";
 
 export interface History extends StoredRun {
@@ -13,17 +13,9 @@ export interface History extends StoredRun {
 /** Every run's metrics. Those of the run that is training are up to date. */
 export function useHistories(session: Session): History[] {
   const [runs, shown] = [session.runs.value, session.stored.value?.id];
-  const [stored, setStored] = useState(
-    new Map<number, { rows: MetricsRow[]; progress?: Progress }>(),
-  );
-  useEffect(() => {
-    let current = true;
-    const read = runs.map(async ({ id }) => [id, await session.database.readHistory(id)] as const);
-    void Promise.all(read).then((entries) => current && setStored(new Map(entries)));
-    return () => {
-      current = false;
-    };
-  }, [session, runs, shown]);
+  const readAll = () =>
+    Promise.all(runs.map(async ({ id }) => [id, await session.database.readHistory(id)] as const));
+  const stored = new Map(useLatest(readAll, [runs, shown]));
   return runs.map((run) => {
     const { rows = [], progress = NO_PROGRESS } =
       run.id === shown

@@ -1,7 +1,6 @@
-import { useEffect, useState } from "preact/hooks";
 import { isRetired, type LivingSkill, type Standing } from "../../methods/skills/library.ts";
 import { percent } from "../../run/format.ts";
-import type { Source } from "../../store/source.ts";
+import { useLatest } from "../state/latest.ts";
 import type { ViewProps } from "../state/selection.ts";
 import type { Session } from "../state/session.ts";
 import { Series } from "./series.tsx";
@@ -61,14 +60,9 @@ function SkillRow({
 export function Library({ selection, session }: ViewProps & { session: Session }) {
   const view = { selection };
   const [source, last] = [selection.source.value, selection.last.value];
-  const [living, setLiving] = useState<{ source: Source; skills: LivingSkill[] }>();
-  useEffect(() => {
-    if (source?.record.settings.method !== "skill-sp") return;
-    let current = true;
-    void source.readState().then(({ skills }) => current && setLiving({ source, skills }));
-    return () => {
-      current = false;
-    };
+  const living = useLatest(async () => {
+    if (source?.record.settings.method !== "skill-sp") return undefined;
+    return { source, skills: (await source.readState()).skills };
   }, [source, last]);
   const rollouts = selection.rollouts.value;
   if (!rollouts || !source || living?.source !== source) return null;

@@ -1,26 +1,16 @@
-import { useEffect, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import { type Comparison, tryProblem } from "../../run/try-it.ts";
 import type { StoredRun } from "../../store/database.ts";
+import { useLatest } from "../state/latest.ts";
 import type { Session } from "../state/session.ts";
 import { AttemptCard } from "./cards.tsx";
 
 export function TryIt({ session, run }: { session: Session; run: StoredRun }) {
-  const [examples, setExamples] = useState<string[]>([]);
-  const [typed, setTyped] = useState({ problem: "", answer: "" });
+  const groups = useLatest(() => session.database.sourceOf(run).readGroups(0), [run]) ?? [];
+  const examples = groups.flatMap((group) => (group.kind === "evaluation" ? group.prompt : []));
+  const example = { problem: examples[1] ?? examples[0] ?? "", answer: "" };
+  const [typed = example, setTyped] = useState<typeof example>();
   const [comparison, setComparison] = useState<Comparison>();
-
-  useEffect(() => {
-    void session.database
-      .sourceOf(run)
-      .readGroups(0)
-      .then((groups) => {
-        const prompts = groups.flatMap((group) =>
-          group.kind === "evaluation" ? group.prompt : [],
-        );
-        setExamples(prompts);
-        setTyped({ problem: prompts[1] ?? prompts[0] ?? "", answer: "" });
-      });
-  }, [session, run]);
 
   async function ask() {
     setComparison(undefined);
