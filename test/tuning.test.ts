@@ -1,9 +1,13 @@
 import { readFileSync } from "node:fs";
 import { afterAll, expect, test, vi } from "vitest";
 import { nodePlatform, openDawn } from "../src/cli/dawn.ts";
+import { Arena } from "../src/gpu/arena.ts";
 import { Gpu } from "../src/gpu/gpu.ts";
 import { defaultTuning, HARDWARE, SOFTWARE } from "../src/gpu/tuning.ts";
+import { uploadMatrix } from "../src/model/base-model.ts";
 import { EngineHost } from "../src/model/engine-host.ts";
+import { matmul } from "../src/model/kernels/products.ts";
+import { PackedMatrix } from "../src/model/quantize.ts";
 import { checkKernels } from "../src/model/self-check.ts";
 import { SHAPES } from "../src/model/shapes.ts";
 import { chooseTuning, isSupported, measureTuning } from "../src/model/tuner.ts";
@@ -17,7 +21,7 @@ import {
   tinyEngine,
   UNSTAGED_TUNING,
 } from "./support/gpu.ts";
-import { range } from "./support/reference.ts";
+import { randomMatrix, range } from "./support/reference.ts";
 
 const featured = await openDawn();
 afterAll(() => featured.device.destroy());
@@ -71,17 +75,46 @@ const plain = await exercise({ gpu, tuning: SOFTWARE_TUNING });
 const VARIANTS = [
   ["other lanes, and heads together", { lanes: HARDWARE.lanes[1], headsTogether: true }, 1e-5],
   ["subgroups", { subgroups: true }, 1e-5],
-  ["weights staged in f16", { half: true, wide: HARDWARE_TUNING.wide }, 1e-2],
-]
-  .map(([name, change, tolerance]) => [name, { ...UNSTAGED_TUNING, ...change }, tolerance])
-  .filter(([, tuning]) => isSupported(featured, tuning));
+  ["weights rounded to f16", { half: true }, 1e-2],
+].filter(([, change]) => isSupported(featured, change));
 
 test.each(VARIANTS)(
   "the variant with %s samples and trains as the plain one does",
-  async (_, tuning, tolerance) => {
+  async (_, change, tolerance) => {
+    const tuning = { ...UNSTAGED_TUNING, ...change };
     const { gradient, gap } = await exercise({ gpu: featured, tuning });
     expect(relativeError(gradient, plain.gradient)).toBeLessThan(tolerance);
     expect(gap).toBeLessThan(1e-4);
+  },
+);
+
+// Sampling splits its sums and training stages its tiles, and the two must see the same weights.
+test.runIf(isSupported(featured, { half: true })).each([false, true])(
+  "weights staged in f16 give the product of weights rounded to f16, transposed: %s",
+  async (transposed) => {
+    const [rows, width] = [67, 76];
+    const arena = new Arena(featured);
+    const values = (name, count) => Float32Array.from(randomMatrix(name, count, width).flat());
+    const packed = new PackedMatrix(width, width, 8);
+    packed.set(0, values("weights", width));
+    const buffers = {
+      batch: arena.upload(Uint32Array.of(rows, 0)),
+      input: arena.upload(values("x", 128)),
+      matrix: uploadMatrix(arena, packed),
+    };
+    async function product(tuning) {
+      const output = arena.words(rows * width);
+      featured.run([matmul({ gpu: featured, tuning }, { ...buffers, output, transposed })(rows)]);
+      return new Float32Array(await featured.read(output));
+    }
+    const staged = await product({ ...HARDWARE_TUNING, half: true });
+    expect(relativeError(staged, await product({ ...UNSTAGED_TUNING, half: true }))).toBeLessThan(
+      1e-5,
+    );
+    const rounding = relativeError(staged, await product(UNSTAGED_TUNING));
+    expect(rounding).toBeGreaterThan(1e-5);
+    expect(rounding).toBeLessThan(1e-3);
+    arena.free();
   },
 );
 
@@ -188,10 +221,10 @@ test.each([
   },
 );
 
-test("the self-check passes each variant, and rejects any kernel that does nothing", async () => {
-  for (const [, tuning] of VARIANTS)
-    await checkKernels({ gpu: featured, tuning: { ...tuning, wide: UNSTAGED_TUNING.wide } });
-  const device = { gpu, tuning: defaultTuning(SOFTWARE) };
+test("the self-check passes with every variant on, and rejects any kernel that does nothing", async () => {
+  const varied = Object.assign({}, UNSTAGED_TUNING, ...VARIANTS.map(([, change]) => change));
+  await checkKernels({ gpu: featured, tuning: varied });
+  const device = { gpu, tuning: SOFTWARE_TUNING };
   const run = gpu.run.bind(gpu);
   const spy = vi.spyOn(gpu, "run");
   await checkKernels(device);
@@ -214,7 +247,7 @@ test("no model loads on a device that gets one kernel's arithmetic wrong", async
   const sources = { ...others, swiglu: swiglu.replace("sigmoid(gate)", "sigmoid(1.2 * gate)") };
   const broken = await Gpu.open(gpu.entryPoint, sources, []);
   const host = new EngineHost({ ...nodePlatform, openGpu: async () => broken, report() {} });
-  const earlier = { device: gpu.adapter.name, tuning: defaultTuning(SOFTWARE) };
+  const earlier = { device: gpu.adapter.name, tuning: SOFTWARE_TUNING };
   await expect(host.load({ ...resolveSettings({}), earlier })).rejects.toThrow(
     /wrong results on a known test/,
   );
