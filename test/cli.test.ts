@@ -14,6 +14,7 @@ import { dirname, join } from "node:path";
 import { unzipSync, zipSync } from "fflate";
 import Papa from "papaparse";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { bleuShares } from "../src/rl/overlap.ts";
 import { openArchive } from "../src/store/archive.ts";
 import { EXPORTERS } from "../src/store/exports.ts";
 import { filesIn } from "../src/store/folder.ts";
@@ -522,4 +523,29 @@ describe("Skill Self-Play", () => {
     const { results } = await json(["grade", "--data", data, "--answers", answers]);
     expect(results.map(({ correct }) => correct)).toEqual([true, false]);
   });
+});
+
+test("R-Zero's rewards are lowered by its clusters, for which it needs no embedding model", async () => {
+  const out = join(scratch, "r-zero");
+  const small = set({ problems: 8, attempts: 2, evalProblems: 2, embedder: scratch });
+  const { code, stderr } = await cli([
+    "train",
+    "--out",
+    out,
+    "--preset",
+    "r-zero",
+    "--steps",
+    "1",
+    ...small,
+  ]);
+  expect(code, stderr).toBe(0);
+  const proposals = lines(out, "rollouts.jsonl").flatMap(({ proposals = [] }) => proposals);
+  const shares = bleuShares(
+    proposals.map(({ text }) => text),
+    0.5,
+  );
+  expect(proposals.length).toBe(8);
+  // Two attempts agree or do not, and a malformed proposal gets -1.
+  for (const [index, { reward }] of proposals.entries())
+    expect([-1, 0, 0.5]).toContain(reward + shares[index]);
 });

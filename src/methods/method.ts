@@ -102,15 +102,17 @@ export interface Goalposts {
   problems: Problem[];
 }
 
+/** Comparing texts takes too long for the main thread. */
 export interface Similarity {
   /** The cosine between the text and the most alike of the others. */
   closest(text: string, others: string[]): Promise<number>;
+  /** Each text's cluster as a share of them all. See `bleuShares`. */
+  bleuShares(texts: string[], cut: number): Promise<number[]>;
 }
 
+const refuse = () => Promise.reject(new Error("This run has no embedder."));
 /** For the methods that compare nothing. */
-export const NO_SIMILARITY: Similarity = {
-  closest: () => Promise.reject(new Error("This run has no embedder.")),
-};
+export const NO_SIMILARITY: Similarity = { closest: refuse, bleuShares: refuse };
 
 /** What a method keeps between steps, beside the adapter. It goes into every checkpoint. */
 export interface MethodState {

@@ -9,7 +9,6 @@
  * - The solver also replays answers that match their labels, as in STRETCH.
  */
 import type { Problem, Validation } from "../domains/domain.ts";
-import { bleuShares } from "../rl/overlap.ts";
 import { share } from "../rl/statistics.ts";
 import type { Activity, Proposal, ProposalGroup } from "./method.ts";
 import { faultOf, propose, validProblems } from "./propose.ts";
@@ -50,7 +49,7 @@ export async function* rZeroStep(at: Step): Activity {
   const votes = new Map(
     (await votesOn(verifier, distinct)).map((vote, index) => [distinct[index], vote]),
   );
-  const crowding = bleuShares(
+  const crowding = await at.similarity.bleuShares(
     rollouts.map(({ text }) => text),
     CLUSTER_CUT,
   );

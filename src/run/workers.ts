@@ -140,16 +140,19 @@ export class Workers {
     return (this.host("chat") as WebLlmHost).gpuBytes(settings.externalModel);
   }
 
-  /** Only GASP compares problems, so no other method starts this worker. */
+  /** Only GASP and R-Zero compare problems, so no other method starts this worker. */
   async openEmbedder({ method, embedder }: Settings): Promise<{ similarity: Similarity }> {
-    if (method !== "gasp") return { similarity: NO_SIMILARITY };
+    if (method !== "gasp" && method !== "r-zero") return { similarity: NO_SIMILARITY };
     const host = this.host("embedder") as Required<EmbedderHost>;
     const { hub, token, embedderFolder: folder } = this.shell.access?.() ?? {};
-    await host.open(embedder, { hub, token, folder }).catch((error: Error) => {
-      throw new NoEmbedder(
-        `GASP's diversity filter needs the embedding model ${embedder}, which is not at hand. ${error.message} Set embedder to a folder that holds it, or to ${LEXICAL} for a filter that compares words.`,
-      );
-    });
+    // R-Zero compares words, so it needs no model.
+    await host
+      .open(method === "gasp" ? embedder : LEXICAL, { hub, token, folder })
+      .catch((error: Error) => {
+        throw new NoEmbedder(
+          `GASP's diversity filter needs the embedding model ${embedder}, which is not at hand. ${error.message} Set embedder to a folder that holds it, or to ${LEXICAL} for a filter that compares words.`,
+        );
+      });
     return { similarity: host.similarity };
   }
 

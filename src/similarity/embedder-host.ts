@@ -1,6 +1,7 @@
 import type { Similarity } from "../methods/method.ts";
 import { type Access, LEXICAL } from "../model/location.ts";
 import type { ModelStore } from "../model/model-store.ts";
+import { bleuShares } from "../rl/overlap.ts";
 import { embedLexically } from "./lexical.ts";
 
 /** To a vector of length one. */
@@ -9,7 +10,7 @@ export type Embed = (text: string) => Promise<Float32Array>;
 /** Well above two texts for each problem of a full buffer. */
 const MAX_REMEMBERED = 50_000;
 
-class EmbeddingSimilarity implements Similarity {
+class TextSimilarity implements Similarity {
   private readonly known = new Map<string, Float32Array>();
 
   constructor(private readonly embed: Embed) {}
@@ -25,6 +26,10 @@ class EmbeddingSimilarity implements Similarity {
       closest = Math.max(closest, cosine);
     }
     return closest;
+  }
+
+  async bleuShares(texts: string[], cut: number): Promise<number[]> {
+    return bleuShares(texts, cut);
   }
 
   private async vectorOf(text: string): Promise<Float32Array> {
@@ -50,7 +55,7 @@ export class EmbedderHost {
   async open(model: string, access: Access = {}): Promise<void> {
     if (model === this.opened) return;
     const embed = model === LEXICAL ? embedLexically : await this.load(model, access);
-    [this.similarity, this.opened] = [new EmbeddingSimilarity(embed), model];
+    [this.similarity, this.opened] = [new TextSimilarity(embed), model];
   }
 
   private async load(model: string, access: Access): Promise<Embed> {
