@@ -95,7 +95,13 @@ interface DomainDefaults {
 const LONG_PROPOSALS: Some = { maxProposalTokens: 320 };
 
 const BY_DOMAIN: Record<DomainName, DomainDefaults> = {
-  optimize: {},
+  optimize: {
+    // Its answers are long, so the families' own sizes would leave few updates in STRETCH's tokens.
+    byMethod: {
+      azr: { problems: 4, attempts: 4, attemptTemperature: 1.5, learningRate: 2e-3 },
+      "r-zero": { learningRate: 3e-4, problems: 8, solverProblems: 8, attempts: 8, phaseSteps: 2 },
+    },
+  },
   bargain: {
     always: UNSTEERED,
     starter: { maxProposalTokens: 8, maxAnswerTokens: 8, evalProblems: 560, attemptTemperature: 1 },
