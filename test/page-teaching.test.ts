@@ -52,6 +52,20 @@ test("on a phone without WebGPU a labelled recording plays, on under 300 KB of s
   }
 });
 
+// A playing recording shows axe only the colours of one moment.
+test("every colour of text is legible on every background", async () => {
+  const page = await open({ webgpu: false, link: "view=lessons" });
+  await page.locator("main").evaluate((main) => {
+    const on = (colour, inside) => `<div style="background: var(--${colour})">${inside}</div>`;
+    const words = ["text", "muted", "accent", "right", "wrong", "plum"]
+      .map((ink) => `<small style="color: var(--${ink})">${ink}</small>`)
+      .join(" ");
+    const washed = words + on("accent-wash", words) + on("wrong-wash", words);
+    main.insertAdjacentHTML("afterbegin", on("page", washed) + on("panel", washed));
+  });
+  await expectAccessible(page);
+});
+
 test("slow motion goes through a step by keyboard, and shows its update in the stored numbers", async () => {
   const page = await open({ webgpu: false });
   await page.locator("#recording").waitFor();
@@ -97,7 +111,7 @@ test("slow motion goes through a step by keyboard, and shows its update in the s
       expect(coloured.length).toBeGreaterThan(0);
       for (const at of coloured) expect(spans[at][1]).toBe(after[at] > before[at] ? "up" : "down");
     }
-    if (/reward|advantage|update/.test(stage)) await expectAccessible(page);
+    if (/propose|reward|advantage|update/.test(stage)) await expectAccessible(page);
     await page.keyboard.press("Enter");
   }
   await page.getByText("Step 13, propose.").waitFor();
