@@ -1,5 +1,5 @@
 import { VitePWA } from "vite-plugin-pwa";
-import { defineConfig } from "vitest/config";
+import { defineConfig, type ViteUserConfig } from "vitest/config";
 
 const installable = VitePWA({
   strategies: "injectManifest",
@@ -26,6 +26,15 @@ const installable = VitePWA({
   },
 });
 
+const KERNEL_TESTS = ["test/kernels/*.test.ts", "test/{engine,pytorch,tuning}.test.ts"];
+/** They compile hundreds of kernels for tiny models, so lavapipe compiles quickly and runs slowly. */
+const QUICK_TO_COMPILE = { GALLIVM_PERF: "nopt", LP_NATIVE_VECTOR_WIDTH: "128" };
+
+const project = (name: string, test: ViteUserConfig["test"]) => ({
+  extends: false,
+  test: { name, testTimeout: 600_000, hookTimeout: 600_000, ...test },
+});
+
 export default defineConfig(({ mode }) => ({
   base: "./",
   // A missing file is a 404, never the page itself.
@@ -36,11 +45,15 @@ export default defineConfig(({ mode }) => ({
   optimizeDeps: { exclude: ["onnxruntime-web", "pyodide"] },
   worker: { format: "es" },
   test: {
-    include: [mode === "hub" ? "test/**/*.hub.ts" : "test/**/*.test.ts"],
+    projects:
+      mode === "hub"
+        ? [project("hub", { include: ["test/*.hub.ts"] })]
+        : [
+            project("app", { include: ["test/**/*.test.ts"], exclude: KERNEL_TESTS }),
+            project("kernels", { include: KERNEL_TESTS, env: QUICK_TO_COMPILE }),
+          ],
     globalSetup: "test/support/setup.ts",
     // Enough to keep two cores busy while one file waits for a server or a browser.
     maxWorkers: 3,
-    testTimeout: 600_000,
-    hookTimeout: 600_000,
   },
 }));

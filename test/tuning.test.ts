@@ -178,16 +178,21 @@ test.each([
   async (promptTokens, maxTokens) => {
     const host = new EngineHost({
       openGpu: async () => gpu,
-      openCache: () => ({ get: async () => new Blob([JSON.stringify(defaultTuning(SOFTWARE))]) }),
+      openCache: () => ({ get: async () => new Blob([JSON.stringify(SOFTWARE_TUNING)]) }),
       report() {},
     });
-    const liveBefore = gpu.liveBytes;
-    gpu.peakBytes = liveBefore;
-    await host.loadTrial(SHAPES["Qwen2.5-0.5B"], resolveSettings({ weights: "q4" }));
-    const engine = host.trial;
-    // Only the buffers matter here. The kernels would take a software adapter many minutes.
+    const settings = resolveSettings({ weights: "q4" });
+    // The self-check comes with the first model, and needs real weights and kernels.
+    await host.loadTrial(SHAPES.starter, settings);
+    host.closeTrial();
+    // Only the buffers matter here. Filling them would take a software adapter many minutes.
+    vi.spyOn(PackedMatrix.prototype, "set").mockReturnValue();
     vi.spyOn(gpu, "bind").mockReturnValue({});
     vi.spyOn(gpu, "run").mockReturnValue();
+    const liveBefore = gpu.liveBytes;
+    gpu.peakBytes = liveBefore;
+    await host.loadTrial(SHAPES["Qwen2.5-0.5B"], settings);
+    const engine = host.trial;
     await engine.createAdapter("lora", { rank: 16, alpha: 32 }, []);
     const prompts = range(8).map((index) => Array(promptTokens).fill(index));
     await engine.sample({
