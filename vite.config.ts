@@ -32,7 +32,8 @@ const QUICK_TO_COMPILE = { GALLIVM_PERF: "nopt", LP_NATIVE_VECTOR_WIDTH: "128" }
 
 const project = (name: string, test: ViteUserConfig["test"]) => ({
   extends: false,
-  test: { name, testTimeout: 600_000, hookTimeout: 600_000, ...test },
+  // Three workers keep two cores busy while one file waits for a server or a browser.
+  test: { name, maxWorkers: 3, testTimeout: 600_000, hookTimeout: 600_000, ...test },
 });
 
 export default defineConfig(({ mode }) => ({
@@ -53,7 +54,5 @@ export default defineConfig(({ mode }) => ({
             project("kernels", { include: KERNEL_TESTS, env: QUICK_TO_COMPILE }),
           ],
     globalSetup: "test/support/setup.ts",
-    // Enough to keep two cores busy while one file waits for a server or a browser.
-    maxWorkers: 3,
   },
 }));
