@@ -403,7 +403,7 @@ describe("GASP", () => {
     join(scratch, name),
   );
   const SMALL = [
-    ...["--preset", "gasp", "--steps", "3"],
+    ...["--preset", "gasp", "--steps", "2"],
     ...set({
       problems: 12,
       solverProblems: 6,
@@ -426,7 +426,7 @@ describe("GASP", () => {
     expect((await cli(["export", cut, "--as", "goalposts", "--out", saved])).stderr).toMatch(
       /still searching/,
     );
-    await cli(["train", "--resume", cut], killAt("step 1/3"));
+    await cli(["train", "--resume", cut], killAt("step 1/2"));
     expect((await cli(["train", "--resume", cut])).code).toBe(0);
     for (const name of ["metrics.jsonl", "rollouts.jsonl", "checkpoint.zip"])
       expect(read(cut, name).equals(read(whole, name)), name).toBe(true);

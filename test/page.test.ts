@@ -257,7 +257,7 @@ test("GASP offers the lexical filter, takes an encoder's folder, and shows its c
 });
 
 test("in the page too, a program reaches nothing and costs only its attempt", async () => {
-  const page = await open();
+  const page = await open({ webgpu: false });
   const requests = [];
   page.context().on("request", (request) => requests.push(request.url()));
   const file = (name, rows) => fileOf(name, rows.map((row) => JSON.stringify(row)).join("\n"));

@@ -54,7 +54,9 @@ export async function giveSmallTiles(page, at) {
 
 /** `link` is what follows the `#`, as text or as its pairs. */
 export async function open({ context, link = "", at = url, webgpu = true } = {}) {
-  const page = await (context ?? (await browser.newContext())).newPage();
+  // A recording that plays while the kernels compile would take half a core from them.
+  const options = { reducedMotion: webgpu ? "reduce" : "no-preference" };
+  const page = await (context ?? (await browser.newContext(options))).newPage();
   page.setDefaultTimeout(PATIENCE_MS);
   page.on("pageerror", (error) => errors.push(`${page.url()}: ${error.stack}`));
   if (!webgpu) await page.addInitScript(() => delete Navigator.prototype.gpu);
