@@ -110,7 +110,7 @@ describe.each(Object.keys(DOMAINS))("the contract of the domain %s", async (name
           expect(domain.grade(problem, damaged(problem.solution)).correct).toBeTypeOf("boolean");
         },
       ),
-      { seed: 1, numRuns: name === "code" ? 300 : 1500 },
+      { seed: 1, numRuns: 1500 },
     );
   });
 
